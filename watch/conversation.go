@@ -1,0 +1,252 @@
+package watch
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// Conversation is what the transcripts say. Its counters only grow, so that a
+// change between two readings is news.
+type Conversation struct {
+	Legibility Legibility
+	Replied    bool // a model has answered in this conversation
+
+	Steps     int // rows that show progress
+	Prompts   int // prompts other than the one that the run was started with
+	GoodTurns int // turns that ended well
+	Drops     int // notices that the link went down
+
+	Prompted  bool // the prompt that the run was started with has been recorded
+	InTurn    bool
+	RepliedAt time.Time
+	Failure   Failure // the error that the last turn ended on, if any
+	Drop      Drop    // what the last of Drops said
+
+	Calls   int    // tool calls without a result
+	Running int    // those that cannot be the one that a prompt is asking about
+	Tool    string // the name of the newest
+	Tasks   int    // background tasks that have not reported back
+
+	Mode   string    // the permission mode last recorded by a run that we watched
+	ModeAt time.Time // it was true at this time or later
+	Queued []string  // the user's messages that have not reached the model
+}
+
+// Drop is the reason that Claude Code gave for losing the Remote Control link.
+type Drop int
+
+// The reasons.
+const (
+	NoDrop     Drop = iota
+	DropGaveUp      // it has stopped reconnecting
+	DropLogin       // only a new login helps
+	DropMeant       // the user ended the session or moved it
+)
+
+func parseDrop(text string) Drop {
+	switch {
+	case !strings.HasPrefix(text, "Remote Control disconnected"):
+		return NoDrop
+	case strings.Contains(text, "4090"), strings.Contains(text, "archived"):
+		return DropMeant
+	case strings.Contains(text, "/login"):
+		return DropLogin
+	default:
+		return DropGaveUp
+	}
+}
+
+// A call is a tool call that has no result yet.
+type call struct {
+	id, name string
+	thread   string // the subagent's file, or "" in the conversation itself
+	started  bool
+}
+
+// A ledger folds new rows into a Conversation.
+type ledger struct {
+	Conversation
+	ownPrompt string
+	calls     []call
+	tasks     []string
+	queue     []string // as Claude Code holds it, task notices included
+}
+
+// forgetWork drops what cannot outlive a process or a change of conversation.
+func (l *ledger) forgetWork() {
+	l.calls, l.tasks, l.queue = nil, nil, nil
+	l.InTurn, l.Failure, l.Drop = false, Failure{}, NoDrop
+}
+
+// remember notes what a row proves however old it is.
+func (l *ledger) remember(r row) {
+	if r.isMessage() {
+		l.Legibility = Understood
+	}
+	l.Replied = l.Replied || r.isReply()
+}
+
+// addMain takes a new row of the conversation, written at or after the given time.
+func (l *ledger) addMain(r row, at time.Time) {
+	if r.Mode != "" {
+		l.Mode, l.ModeAt = r.Mode, later(l.ModeAt, at)
+	}
+	l.add(r, "")
+	switch r.Type {
+	case "user":
+		l.addUser(r)
+	case "assistant":
+		l.addAssistant(r, at)
+	case "queue-operation":
+		l.addQueueOperation(r)
+	case "system":
+		if r.Subtype == "turn_duration" {
+			l.endTurn()
+		} else if drop := parseDrop(r.Content.text()); drop != NoDrop {
+			l.Drop = drop
+			l.Drops++
+		}
+	}
+}
+
+// add takes a new row of any thread.
+func (l *ledger) add(r row, thread string) {
+	if l.isProgress(r) {
+		l.Steps++
+	}
+	for _, b := range r.Message.Content {
+		switch b.Type {
+		case "tool_use":
+			l.calls = append(l.calls, call{id: b.ID, name: b.Name, thread: thread, started: b.Name == "Agent" || b.Name == "Task"})
+			if b.Name == "TaskStop" {
+				l.endTask(b.Input.TaskID)
+			}
+		case "tool_result":
+			l.endCall(b)
+		}
+	}
+	for i, c := range l.calls {
+		l.calls[i].started = c.started || r.Type == "call-started" && c.id == r.ToolUseID
+	}
+	if r.Result.TaskID != "" {
+		l.tasks = append(l.tasks, r.Result.TaskID)
+	} else if r.Result.Async {
+		l.tasks = append(l.tasks, r.Result.AgentID)
+	}
+	if id, isNotice := reportedTask(r.Message.Content.text()); isNotice {
+		l.endTask(id)
+	}
+}
+
+// isProgress leaves out bookkeeping, and the rows that a resume writes by itself.
+func (l *ledger) isProgress(r row) bool {
+	if id, isNotice := reportedTask(r.Message.Content.text()); isNotice {
+		return slices.Contains(l.tasks, id)
+	}
+	switch r.Type {
+	case "user":
+		return r.CallEnded != "end_unknown"
+	case "assistant":
+		return r.isReply() || r.APIError
+	default:
+		return r.Message.Role != "" // a message under a name that we do not know
+	}
+}
+
+func (l *ledger) addUser(r row) {
+	switch {
+	case r.isInterruption():
+		l.endTurn()
+	case r.isPrompt():
+		l.InTurn, l.Failure = true, Failure{}
+		if r.Message.Content.text() == l.ownPrompt {
+			l.Prompted = true
+		} else {
+			l.Prompts++
+		}
+	}
+}
+
+func (l *ledger) addAssistant(r row, at time.Time) {
+	switch {
+	case r.APIError:
+		l.Failure = parseFailure(r, at)
+		l.endTurn()
+	case r.isReply():
+		l.InTurn, l.Failure, l.RepliedAt = true, Failure{}, at
+		if r.Message.StopReason == "end_turn" {
+			l.GoodTurns++
+			l.endTurn()
+		}
+	}
+}
+
+func (l *ledger) addQueueOperation(r row) {
+	text := r.Content.text()
+	switch r.Operation {
+	case "enqueue":
+		l.queue = append(l.queue, text)
+		if id, isNotice := reportedTask(text); isNotice {
+			l.endTask(id)
+		}
+	case "dequeue", "remove":
+		// Without content the row is about the oldest entry.
+		if i := slices.IndexFunc(l.queue, func(q string) bool { return text == "" || q == text }); i >= 0 {
+			l.queue = slices.Delete(l.queue, i, i+1)
+		}
+	case "popAll":
+		l.queue = nil
+	}
+}
+
+// endTurn closes the turn's calls. A subagent's stay open while a task may own them.
+func (l *ledger) endTurn() {
+	l.InTurn = false
+	l.calls = slices.DeleteFunc(l.calls, func(c call) bool { return c.thread == "" || len(l.tasks) == 0 })
+}
+
+func (l *ledger) endCall(result block) {
+	i := slices.IndexFunc(l.calls, func(c call) bool { return c.id == result.ToolUseID })
+	if i < 0 {
+		return
+	}
+	if strings.HasPrefix(l.calls[i].name, "mcp__") {
+		if m := movedTask.FindStringSubmatch(result.Content.text()); m != nil {
+			l.tasks = append(l.tasks, m[1])
+		}
+	}
+	l.calls = slices.Delete(l.calls, i, i+1)
+}
+
+func (l *ledger) endTask(id string) {
+	l.tasks = slices.DeleteFunc(l.tasks, func(task string) bool { return task == id })
+}
+
+func (l *ledger) snapshot() Conversation {
+	c := l.Conversation
+	c.Calls, c.Tasks = len(l.calls), len(l.tasks)
+	if len(l.calls) > 0 {
+		// A prompt is about the newest call, and that thread's others queue behind it.
+		newest := l.calls[len(l.calls)-1]
+		c.Tool = newest.name
+		for _, open := range l.calls {
+			if open.started || open.thread != newest.thread {
+				c.Running++
+			}
+		}
+	}
+	for _, text := range l.queue {
+		if _, isNotice := reportedTask(text); !isNotice && text != "" {
+			c.Queued = append(c.Queued, text)
+		}
+	}
+	return c
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

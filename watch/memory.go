@@ -1,0 +1,213 @@
+package watch
+
+import "time"
+
+// Observation is all that is known of a session at one moment.
+type Observation struct {
+	Now time.Time
+	Files
+	Terminal Terminal
+	Stopped  bool    // by a signal
+	Commands int     // command processes in Claude's tree
+	Load     float64 // the share of a core that work in flight uses
+	LoggedIn Answer
+	Online   Answer
+}
+
+// Terminal is what the relay sees. It is zero for a session in someone else's tab.
+type Terminal struct {
+	Relayed bool
+	Cooked  bool
+	Output  uint64 // bytes so far
+	LastKey time.Time
+}
+
+// Answer is the result of a check that is made only when a verdict asks for it.
+type Answer int
+
+// The answers.
+const (
+	Unasked Answer = iota
+	No
+	Yes
+)
+
+// Link is the state of the Remote Control link.
+type Link string
+
+// The link's states.
+const (
+	LinkPending Link = "connecting" // not up since this run began
+	LinkUp      Link = "up"
+	LinkDown    Link = "down"
+	LinkEnded   Link = "ended" // by the user
+)
+
+// Memory holds the clocks of a session. It measures only time that it watched pass.
+type Memory struct {
+	rules Rules
+	last  Observation
+	run   int
+
+	everUp bool // some run has reported a status
+	up     bool // this one has
+	woke   bool // the clocks began again, and nothing has happened since
+
+	repliedBefore time.Time // the last reply of an earlier run
+
+	progressAt time.Time
+	outputAt   time.Time
+	runningAt  time.Time // when the process was last seen not stopped
+	legibleAt  time.Time
+	workAt     time.Time // when work in flight was last seen
+	activeAt   time.Time
+	holdUntil  time.Time
+
+	probes   int       // since the last progress, or since Claude last drew unasked
+	probedAt time.Time // of a probe that has had no answer
+	answerBy time.Time // output until then may be the last probe's doing
+
+	link      Link
+	linkAt    time.Time
+	drop      Drop
+	loggedOut bool // seen since the present failure began
+
+	promptRestarts int
+}
+
+// News is what an observation showed that bears on how often to restart.
+type News struct {
+	UserActed     bool
+	TurnEndedWell bool
+}
+
+// NewMemory returns the memory of a session that has not started.
+func NewMemory(rules Rules) *Memory { return &Memory{rules: rules} }
+
+// Begin starts the clocks of a new run. The files are as they stood before it.
+func (m *Memory) Begin(run int, now time.Time, before Files) {
+	*m = Memory{
+		rules: m.rules, run: run, everUp: m.everUp, promptRestarts: m.promptRestarts, link: LinkPending,
+		repliedBefore: before.Conversation.RepliedAt,
+		last:          Observation{Now: now, Files: Files{Conversation: before.Conversation}, Terminal: Terminal{LastKey: m.last.Terminal.LastKey}},
+	}
+	m.restartClocks(now)
+}
+
+// Observe folds in an observation.
+func (m *Memory) Observe(o Observation) News {
+	last := m.last
+	m.last = o
+
+	// The monotonic clock stands still through a sleep; the wall clock does not.
+	gap := max(o.Now.Sub(last.Now), o.Now.Round(0).Sub(last.Now.Round(0)).Abs())
+	if gap > m.rules.maxGap() {
+		m.restartClocks(o.Now)
+		m.woke = true
+	}
+	if o.Legibility == Understood {
+		m.up, m.everUp, m.legibleAt = true, true, o.Now
+	}
+
+	typed := !o.Terminal.LastKey.Equal(last.Terminal.LastKey)
+	if typed || o.Status.Stamp() != last.Status.Stamp() || o.Conversation.Steps != last.Conversation.Steps ||
+		m.up && (last.Terminal.Cooked || last.Legibility != Understood) {
+		m.progressAt, m.probes, m.probedAt, m.woke = o.Now, 0, time.Time{}, false
+	}
+	if o.Terminal.Output != last.Terminal.Output {
+		m.outputAt, m.probedAt = o.Now, time.Time{}
+		if o.Status.State == Busy && o.Now.After(m.answerBy) {
+			m.probes = 0 // the spinner is back, so the next silence is a new spell
+		}
+	}
+	if !o.Stopped || o.Terminal.Cooked {
+		m.runningAt, m.woke = o.Now, m.woke && !last.Stopped
+	}
+	if m.workInFlight() {
+		m.workAt = o.Now
+		if o.Load > activeLoad {
+			m.activeAt = o.Now
+		}
+	}
+	m.loggedOut = o.Conversation.Failure.Cause == CauseLogin && (m.loggedOut || o.LoggedIn == No)
+	m.observeLink(last, o)
+
+	answered := last.Status.State == Waiting && !last.Status.atMenu() && o.Status.Stamp() != last.Status.Stamp()
+	news := News{
+		UserActed:     typed || answered || o.Conversation.Prompts != last.Conversation.Prompts,
+		TurnEndedWell: o.Conversation.GoodTurns != last.Conversation.GoodTurns,
+	}
+	if news.UserActed {
+		m.UserActed()
+	}
+	return news
+}
+
+func (m *Memory) restartClocks(now time.Time) {
+	m.progressAt, m.outputAt, m.runningAt, m.legibleAt, m.linkAt = now, now, now, now, now
+	m.probes, m.probedAt = 0, time.Time{}
+}
+
+// observeLink weighs the status file against the transcript. The file can go on
+// naming a dead link, so a notice of a drop holds until the link shows life.
+func (m *Memory) observeLink(last, o Observation) {
+	linked := o.Status.Bridge != ""
+	if o.Conversation.Drops != last.Conversation.Drops {
+		m.drop = o.Conversation.Drop
+	} else if linked && (o.Status.Bridge != last.Status.Bridge || o.Conversation.Prompts != last.Conversation.Prompts) {
+		m.drop = NoDrop
+	}
+
+	link := LinkDown
+	switch {
+	case m.drop == DropMeant:
+		link = LinkEnded
+	case m.drop == NoDrop && linked:
+		link = LinkUp
+	case m.drop == NoDrop && m.link == LinkPending:
+		link = LinkPending
+	}
+	if link != m.link {
+		m.link, m.linkAt = link, o.Now
+	}
+}
+
+func (m *Memory) workInFlight() bool {
+	c := m.last.Conversation
+	calls := c.Calls
+	if m.last.Status.State == Waiting {
+		calls = c.Running
+	}
+	return calls+c.Tasks+m.last.Commands > 0
+}
+
+// Probed records that the probe which a verdict asked for has begun.
+func (m *Memory) Probed() {
+	m.probes++
+	m.probedAt, m.answerBy = m.last.Now, m.last.Now.Add(m.rules.ProbeHold()+m.rules.Poll())
+}
+
+// Restarted records that a verdict was carried out.
+func (m *Memory) Restarted(v Verdict) {
+	if v.Cause == CauseWaiting {
+		m.promptRestarts++
+	}
+}
+
+// UserActed records that someone is there, which ends the longer waits at a prompt.
+func (m *Memory) UserActed() { m.promptRestarts = 0 }
+
+// Hold puts off any restart of this run.
+func (m *Memory) Hold(until time.Time) { m.holdUntil = until }
+
+// Last returns the latest observation.
+func (m *Memory) Last() Observation { return m.last }
+
+// Up reports whether this run has reported a status.
+func (m *Memory) Up() bool { return m.up }
+
+// Link returns the state of the link.
+func (m *Memory) Link() Link { return m.link }
+
+// SinceProgress returns how long the session has shown no progress.
+func (m *Memory) SinceProgress() time.Duration { return m.last.Now.Sub(m.progressAt) }

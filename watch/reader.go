@@ -1,0 +1,189 @@
+package watch
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Files is one reading of Claude Code's files.
+type Files struct {
+	Legibility   Legibility // of the status file, now
+	Status       Status     // the last that could be read
+	Conversation Conversation
+}
+
+// A Reader follows the files of one session, from one run of Claude to the next.
+// When nothing has changed, a reading costs a few stat calls.
+type Reader struct {
+	dir      Dir
+	runStart time.Time
+	readAt   time.Time // of the last reading: what is new was written after it
+
+	pid        int
+	statusFile os.FileInfo
+	legibility Legibility
+	status     Status
+
+	newsFrom  time.Time // rows from before it were there when we came
+	searchAt  time.Time
+	main      *tail
+	subagents map[string]*tail
+	ledger    ledger
+}
+
+// NewReader returns a reader of the files under dir.
+func NewReader(dir Dir) *Reader { return &Reader{dir: dir} }
+
+// Begin starts a run: a process that began at the given time, with the given prompt.
+func (r *Reader) Begin(start time.Time, prompt string) {
+	r.runStart, r.readAt, r.newsFrom = start, start, start
+	r.pid, r.statusFile, r.legibility = 0, nil, Missing
+	r.status = Status{SessionID: r.status.SessionID}
+	r.ledger.forgetWork()
+	r.ledger.ownPrompt, r.ledger.Prompted = strings.TrimSpace(prompt), false
+}
+
+// Read looks at the files. The pids are the process that was started and its
+// descendants, nearest first, since `claude` may be a wrapper. With none, as
+// after an exit, the process found earlier is kept.
+func (r *Reader) Read(now time.Time, pids []int) Files {
+	if len(pids) > 0 && !slices.Contains(pids, r.pid) {
+		r.pid = r.findClaude(pids)
+	}
+	r.readStatus()
+	r.readTranscripts(now, len(pids) == 0)
+	r.readAt = now
+	return Files{r.legibility, r.status, r.ledger.snapshot()}
+}
+
+// fileClockSlack allows for file times that are coarser than the clock.
+const fileClockSlack = 2 * time.Second
+
+func (r *Reader) findClaude(pids []int) int {
+	for _, pid := range pids {
+		// SIGKILL leaves a status file behind, and its pid can come round again.
+		if info, err := os.Stat(r.dir.statusPath(pid)); err == nil && info.ModTime().After(r.runStart.Add(-fileClockSlack)) {
+			return pid
+		}
+	}
+	return 0
+}
+
+func (r *Reader) readStatus() {
+	info, err := os.Stat(r.dir.statusPath(r.pid))
+	if err != nil {
+		r.legibility = Missing
+		return
+	}
+	if r.legibility == Understood && unchanged(r.statusFile, info, r.readAt) {
+		return
+	}
+	status, legibility := r.dir.Status(r.pid)
+	r.statusFile, r.legibility = info, legibility
+	if legibility < Incomplete {
+		return
+	}
+	if status.SessionID != r.status.SessionID {
+		r.newsFrom, r.searchAt, r.main = r.readAt, time.Time{}, nil
+		r.ledger.forgetWork()
+		r.ledger.Legibility, r.ledger.Replied = Missing, false
+	}
+	r.status = status
+}
+
+// unchanged does not trust a file that was fresh when it was read: a second write
+// in the same tick of the file clock leaves the same time.
+func unchanged(old, current os.FileInfo, readAt time.Time) bool {
+	return old.Size() == current.Size() && old.ModTime().Equal(current.ModTime()) &&
+		readAt.Sub(current.ModTime()) > fileClockSlack
+}
+
+// idleSearchInterval spaces out the search for a transcript that an idle session
+// does not have yet. The search visits every project.
+const idleSearchInterval = 30 * time.Second
+
+func (r *Reader) readTranscripts(now time.Time, final bool) {
+	idle := r.status.State == Idle && !final && now.Sub(r.statusTime()) > idleSearchInterval/10
+	if r.main == nil {
+		if r.status.SessionID == "" || idle && now.Sub(r.searchAt) < idleSearchInterval {
+			return
+		}
+		r.searchAt = now
+		path := r.dir.transcriptPath(r.status.SessionID)
+		if path == "" {
+			return
+		}
+		r.main, r.subagents = &tail{path: path}, map[string]*tail{}
+		r.ledger.Legibility = Garbled
+	}
+	if err := r.follow(r.main, ""); err != nil {
+		// It has moved, perhaps to a worktree's folder. What we have read stays old.
+		r.main, r.newsFrom, r.ledger.Legibility = nil, r.readAt, Missing
+		return
+	}
+	if !idle {
+		r.readSubagents()
+	}
+}
+
+func (r *Reader) statusTime() time.Time {
+	if r.statusFile == nil {
+		return time.Time{}
+	}
+	return r.statusFile.ModTime()
+}
+
+func (r *Reader) readSubagents() {
+	root := filepath.Join(strings.TrimSuffix(r.main.path, ".jsonl"), "subagents")
+	_ = filepath.WalkDir(root, func(path string, entry os.DirEntry, err error) error {
+		if err != nil || filepath.Ext(path) != ".jsonl" {
+			return nil //nolint:nilerr // most conversations have no such folder
+		}
+		if r.subagents[path] == nil {
+			if info, err := entry.Info(); err != nil || info.ModTime().Before(r.newsFrom.Add(-fileClockSlack)) {
+				return nil //nolint:nilerr // it finished long ago, or has just been removed
+			}
+			r.subagents[path] = &tail{path: path}
+		}
+		if r.follow(r.subagents[path], path) != nil {
+			r.ledger.Steps++ // it may be at work
+		}
+		return nil
+	})
+}
+
+// follow folds a file's new lines into the ledger.
+func (r *Reader) follow(t *tail, thread string) error {
+	// On the first pass, rows are old until one proves new by its time.
+	first := t.seen == nil
+	old := first && modifiedBefore(t.path, r.newsFrom.Add(-fileClockSlack))
+	return t.read(func(line []byte) {
+		row, ok := parseRow(line)
+		at, dated := row.time()
+		if first && dated {
+			old = at.Before(r.newsFrom.Truncate(time.Millisecond))
+		} else if !dated {
+			at = r.readAt
+		}
+		if thread == "" {
+			r.ledger.remember(row)
+		}
+		switch {
+		case old:
+		case !ok:
+			r.ledger.Steps++ // it may have been a step, and doubt must not kill
+		case thread == "":
+			r.ledger.addMain(row, at)
+		default:
+			r.ledger.add(row, thread)
+		}
+	})
+}
+
+func modifiedBefore(path string, limit time.Time) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.ModTime().Before(limit)
+}

@@ -1,0 +1,131 @@
+package watch
+
+import (
+	"encoding/json"
+	"errors"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// A row is one line of a transcript, reduced to the fields that the rules use.
+type row struct {
+	Type      string  `json:"type"`
+	Subtype   string  `json:"subtype"`
+	Timestamp string  `json:"timestamp"`
+	Mode      string  `json:"permissionMode"`
+	Meta      bool    `json:"isMeta"`
+	Summary   bool    `json:"isCompactSummary"`
+	Operation string  `json:"operation"`
+	Content   content `json:"content"`
+	ToolUseID string  `json:"toolUseId"`
+	CallEnded string  `json:"toolCallEnded"`
+	APIError  bool    `json:"isApiErrorMessage"`
+	Error     string  `json:"error"`
+	APIStatus int     `json:"apiErrorStatus"`
+	Origin    struct {
+		Kind string `json:"kind"`
+	} `json:"origin"`
+	Message struct {
+		Role       string  `json:"role"`
+		Model      string  `json:"model"`
+		StopReason string  `json:"stop_reason"`
+		Content    content `json:"content"`
+	} `json:"message"`
+	Result struct {
+		TaskID  string `json:"backgroundTaskId"`
+		Async   bool   `json:"isAsync"`
+		AgentID string `json:"agentId"`
+	} `json:"toolUseResult"`
+}
+
+// content is a list of blocks, which Claude Code may shorten to a string.
+type content []block
+
+type block struct {
+	Type      string  `json:"type"`
+	Text      string  `json:"text"`
+	ID        string  `json:"id"`
+	Name      string  `json:"name"`
+	ToolUseID string  `json:"tool_use_id"`
+	Content   content `json:"content"`
+	Input     struct {
+		TaskID string `json:"task_id"`
+	} `json:"input"`
+}
+
+// UnmarshalJSON reads either form, and takes any other for no content.
+func (c *content) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		*c = content{{Type: "text"}}
+		return json.Unmarshal(data, &(*c)[0].Text)
+	}
+	return tolerant(json.Unmarshal(data, (*[]block)(c)))
+}
+
+func (c content) text() string {
+	var parts []string
+	for _, b := range c {
+		if b.Type == "text" {
+			parts = append(parts, b.Text)
+		}
+	}
+	return strings.TrimSpace(strings.Join(parts, "\n"))
+}
+
+func parseRow(line []byte) (r row, ok bool) {
+	err := tolerant(json.Unmarshal(line, &r))
+	return r, err == nil && r.Type != ""
+}
+
+// tolerant forgives a field of an unexpected type: toolUseResult, for one, is
+// sometimes a string. The decoder has filled in the other fields.
+func tolerant(err error) error {
+	if _, mismatch := errors.AsType[*json.UnmarshalTypeError](err); mismatch {
+		return nil
+	}
+	return err
+}
+
+// time returns when the row was written, if it says so.
+func (r row) time() (time.Time, bool) {
+	at, err := time.Parse(time.RFC3339Nano, r.Timestamp)
+	return at, err == nil
+}
+
+func (r row) isMessage() bool { return r.Type == "user" || r.Type == "assistant" }
+
+// isReply reports whether a model wrote the row, and not Claude Code itself.
+func (r row) isReply() bool {
+	return r.Type == "assistant" && !r.APIError && r.Message.Model != "<synthetic>"
+}
+
+// isPrompt reports whether the row starts a turn on a person's word. Local
+// commands are recorded as user rows too, wrapped in tags.
+func (r row) isPrompt() bool {
+	text := r.Message.Content.text()
+	if r.Type != "user" || r.Meta || r.Summary || text == "" || r.isInterruption() {
+		return false
+	}
+	if r.Origin.Kind != "" {
+		return r.Origin.Kind == "human"
+	}
+	return !strings.HasPrefix(text, "<")
+}
+
+func (r row) isInterruption() bool {
+	return strings.HasPrefix(r.Message.Content.text(), "[Request interrupted by user")
+}
+
+// movedTask matches the result that an MCP call gets when it has run for too long.
+var movedTask = regexp.MustCompile(`moved to the background as task ([\w-]+)`)
+
+// reportedTask returns the background task that a notice is about.
+func reportedTask(text string) (id string, isNotice bool) {
+	if !strings.HasPrefix(text, "<task-notification>") {
+		return "", false
+	}
+	_, rest, _ := strings.Cut(text, "<task-id>")
+	id, _, _ = strings.Cut(rest, "</task-id>")
+	return id, true
+}

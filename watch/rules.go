@@ -1,0 +1,53 @@
+package watch
+
+import "time"
+
+// Rules holds the timeouts. Zero turns Waiting, Busy or Frozen off.
+type Rules struct {
+	Waiting time.Duration
+	Busy    time.Duration
+	Frozen  time.Duration
+	Start   time.Duration // for a status file, and for the link, after a start
+	Link    time.Duration // for a link that was up to come back
+}
+
+const (
+	// activeLoad is the share of a core above which work in flight is active.
+	activeLoad = 0.02
+	// workFactor stretches the busy timeout while work is in flight.
+	workFactor = 3
+	// Each restart at a prompt makes the next wait waitFactor times longer, and
+	// there are at most MaxPromptRestarts of them.
+	waitFactor        = 5
+	MaxPromptRestarts = 3
+	// probeFactor stretches the silence that the next probe needs, up to maxProbeGap.
+	probeFactor = 4
+	maxProbeGap = 30 * time.Minute
+	maxLead     = 30 * time.Second
+)
+
+// Poll returns how often to observe: once a second, or faster for short timeouts.
+func (r Rules) Poll() time.Duration {
+	return min(max(r.shortest()/10, 50*time.Millisecond), time.Second)
+}
+
+// ProbeHold returns how long a probe may wait for its answer.
+func (r Rules) ProbeHold() time.Duration { return min(r.Frozen/3, 5*time.Second) }
+
+// maxGap is the longest pause between observations that still counts as watched.
+func (r Rules) maxGap() time.Duration {
+	return min(max(r.shortest()/2, time.Second), 5*time.Second)
+}
+
+func (r Rules) shortest() time.Duration {
+	shortest := time.Hour
+	for _, d := range []time.Duration{r.Waiting, r.Busy, r.Frozen, r.Start, r.Link} {
+		if d > 0 {
+			shortest = min(shortest, d)
+		}
+	}
+	return shortest
+}
+
+// lead returns how far ahead of a restart its warning goes out.
+func lead(timeout time.Duration) time.Duration { return min(timeout/4, maxLead) }

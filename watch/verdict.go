@@ -1,0 +1,53 @@
+package watch
+
+import "time"
+
+// Action is what a verdict calls for.
+type Action int
+
+// The actions.
+const (
+	Leave   Action = iota // all is well
+	Unsure                // too little has been seen; what was said before still stands
+	Warn                  // stalled; a restart follows at Due, if there is one
+	Restart               // stalled, and the time has come
+	Block                 // only the user can help
+	GiveUp                // restarts have not helped
+)
+
+// Cause is why a session is stalled or blocked. The values are stored in the history.
+type Cause string
+
+// The causes.
+const (
+	CauseWaiting    Cause = "waiting"
+	CauseBusy       Cause = "busy"
+	CauseFrozen     Cause = "frozen"
+	CauseNoStart    Cause = "no_start"
+	CauseNoStatus   Cause = "no_status"
+	CauseUnreadable Cause = "unreadable"
+	CauseMenu       Cause = "menu"
+	CauseLogin      Cause = "login"
+	CauseBilling    Cause = "billing"
+	CauseLimit      Cause = "usage_limit"
+	CauseOverload   Cause = "overload"
+	CauseAPIError   Cause = "api_error"
+	CauseLink       Cause = "link"
+)
+
+// Verdict is the judgement of one run at one moment.
+type Verdict struct {
+	Run    int
+	Action Action
+	Cause  Cause
+	For    time.Duration // how long the cause has lasted
+	Due    time.Time     // when a restart comes if nothing changes; zero if none does
+
+	Work   bool // work is in flight
+	Active bool // and holds the restart off by using the processor
+	Drop   Drop // why the link is down
+
+	Probe      bool // find out whether Claude answers a resize
+	AskLogin   bool // find out whether the user is logged in
+	AskNetwork bool // find out whether the network is up
+}
