@@ -1,0 +1,68 @@
+package launcher
+
+import (
+	"bytes"
+	"slices"
+	"time"
+)
+
+// readKeyboard relays the user's input until the terminal goes away.
+func (l *Launcher) readKeyboard() {
+	if l.terminal.keyboard == nil {
+		return
+	}
+	var reader keyReader
+	chunk := make([]byte, chunkSize)
+	for {
+		n, err := l.terminal.keyboard.Read(chunk)
+		if err != nil {
+			return
+		}
+		now := time.Now()
+		found := reader.read(now, chunk[:n])
+
+		switch c := l.child.Load(); {
+		case c == nil:
+			if found.typed {
+				l.emit(KeyPressed{Interrupt: bytes.ContainsAny(chunk[:n], "\x03\x04")})
+			}
+		case c.run > 1 && c.output.Load() == 0:
+			// The screen still shows the dead child, so this was meant for that one.
+		default:
+			if found.typed {
+				l.lastKey.Store(&now)
+			}
+			c.send(slices.Clone(chunk[:n]))
+			if found.suspend {
+				select {
+				case l.ctrlZ <- c:
+				default:
+				}
+			}
+		}
+	}
+}
+
+// Key is a key that can be pressed from afar.
+type Key string
+
+var keyBytes = map[Key]string{
+	"esc": "\x1b", "enter": "\r", "up": "\x1b[A", "down": "\x1b[B", "tab": "\t",
+	"1": "1", "2": "2", "3": "3", "4": "4",
+}
+
+// Press types one key into a run on the user's behalf, and reports whether it
+// did. Nothing but these few keys can be sent.
+func (l *Launcher) Press(run int, key Key) bool {
+	c, typed := l.current(run), keyBytes[key]
+	if c == nil || typed == "" {
+		return false
+	}
+	select {
+	case c.input <- []byte(typed):
+		l.lastKey.Store(new(time.Now()))
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,174 @@
+// Package launcher runs Claude Code on a pty in the user's terminal.
+//
+// A [Launcher] relays bytes both ways, starts and stops one run at a time, and
+// reports through [Event] values. [Args] builds each run's command line and
+// [Budget] spaces the restarts. When to stop a run is the caller's decision.
+package launcher
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"claude-rc/launcher/proctree"
+)
+
+// Config describes how to run Claude.
+type Config struct {
+	Path          string
+	Env           []string
+	KillGrace     time.Duration // from SIGTERM to SIGKILL
+	Stdin, Stdout *os.File
+	KeepScreen    bool // keep recent output, for [Launcher.Screen]
+
+	// Pause, if set, is called before Ctrl-Z suspends this process, to let go of
+	// what other processes need. What it returns is called after fg.
+	Pause func() (resume func())
+}
+
+// A Launcher owns the terminal and the running Claude. Its methods never wait on
+// the terminal, except for Close.
+type Launcher struct {
+	config   Config
+	terminal *terminal
+	spool    *spool
+	events   chan Event
+	signals  chan os.Signal
+	ctrlZ    chan *child
+	hurry    atomic.Bool // we have been told to end
+	done     chan struct{}
+	firstRun sync.Once
+
+	runs    int
+	child   atomic.Pointer[child] // nil between runs
+	lastKey atomic.Pointer[time.Time]
+}
+
+// Open takes over the terminal. The caller must Close the launcher.
+func Open(config Config) *Launcher {
+	l := &Launcher{
+		config: config, terminal: openTerminal(config.Stdin, config.Stdout),
+		events: make(chan Event, 8), signals: make(chan os.Signal, 8), ctrlZ: make(chan *child, 1),
+		done: make(chan struct{}),
+	}
+	l.lastKey.Store(new(time.Time))
+	l.spool = newSpool(l.terminal.screen, func() {
+		if c := l.child.Load(); c != nil {
+			go c.probe(repaintHold)
+		}
+	})
+	l.terminal.makeRaw()
+	l.notifySignals()
+	go l.spool.run(l.done)
+	go l.handleSignals()
+	return l
+}
+
+// Events returns the channel of events.
+func (l *Launcher) Events() <-chan Event { return l.events }
+
+func (l *Launcher) emit(e Event) {
+	select {
+	case l.events <- e:
+	case <-l.done:
+	}
+}
+
+// Start begins a run and returns its number. An [Exited] event ends it.
+func (l *Launcher) Start(args []string) (run int, err error) {
+	if l.child.Load() != nil {
+		return 0, errors.New("cannot start Claude Code: the last run has not ended")
+	}
+	if l.runs > 0 {
+		l.terminal.discardInput() // it was typed at the dead child
+	}
+	cmd := exec.Command(l.config.Path, args...) //nolint:noctx // a run is ended as a whole tree, through Stop
+	cmd.Env = l.config.Env
+	c, err := startChild(l.runs+1, cmd, l.terminal)
+	if err != nil {
+		return 0, err
+	}
+	if l.config.KeepScreen {
+		c.record = &record{}
+	}
+	l.runs++
+	l.child.Store(c)
+
+	go c.relayOutput(l.spool)
+	go c.relayInput()
+	l.firstRun.Do(func() { go l.readKeyboard() }) // only now, so that type-ahead reaches Claude
+	go func() {
+		exit := c.wait(l.config.KillGrace)
+		l.spool.undoModes()
+		l.child.Store(nil)
+		l.emit(exit)
+	}()
+	return c.run, nil
+}
+
+// current returns the child of a run, or nil once that run is over.
+func (l *Launcher) current(run int) *child {
+	if c := l.child.Load(); c != nil && c.run == run {
+		return c
+	}
+	return nil
+}
+
+// Stop begins to end a run and all its processes.
+func (l *Launcher) Stop(run int) {
+	if c := l.current(run); c != nil {
+		nudge(c.stop)
+	}
+}
+
+// Probe narrows the pty by a column until Claude draws or hold has passed.
+func (l *Launcher) Probe(run int, hold time.Duration) {
+	if c := l.current(run); c != nil {
+		go c.probe(hold)
+	}
+}
+
+// Relay is what the launcher knows of a run.
+type Relay struct {
+	Tree    *proctree.Tree // nil once the run is over
+	Cooked  bool
+	Output  uint64
+	LastKey time.Time
+}
+
+// Relay returns the state of the relay.
+func (l *Launcher) Relay() Relay {
+	r := Relay{LastKey: *l.lastKey.Load()}
+	if c := l.child.Load(); c != nil {
+		r.Tree, r.Cooked, r.Output = c.tree, c.cooked(), c.output.Load()
+	}
+	return r
+}
+
+// Say prints a line of our own between two runs. The text must be free of control characters.
+func (l *Launcher) Say(text string) {
+	l.spool.put([]byte("\r\nclaude-rc: " + text + "\r\n"))
+}
+
+// Close ends any run and gives the terminal back. Like Claude itself, it waits for
+// a terminal that is not reading, unless this process has been told to end.
+func (l *Launcher) Close() {
+	if c := l.child.Load(); c != nil {
+		nudge(c.stop)
+		for l.child.Load() != nil {
+			select {
+			case <-l.events:
+			case <-time.After(drainWait):
+			}
+		}
+	}
+	l.spool.flush()
+	l.terminal.restore()
+	for !l.hurry.Load() && !l.spool.flush() {
+		time.Sleep(patience / 10)
+	}
+	close(l.done)
+}

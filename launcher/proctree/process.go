@@ -1,0 +1,89 @@
+// Package proctree follows and ends a process and its descendants. A process is
+// known by its pid and its start time together, so a reused pid is never hit.
+package proctree
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/shirou/gopsutil/v3/process"
+)
+
+// Process is a live process as it was when it was looked up.
+type Process struct {
+	PID     int
+	Parent  int
+	Group   int
+	Start   string // in the form of procStart in Claude Code's status file
+	Stopped bool
+
+	reaped time.Duration // processor time of the children that it has waited for
+}
+
+// Current looks the process up again. It reports false once the process has ended.
+func (p Process) Current() (Process, bool) {
+	now, found := Find(p.PID)
+	return now, found && now.Start == p.Start
+}
+
+// Alive reports whether the process has not ended. A zombie has.
+func (p Process) Alive() bool {
+	_, alive := p.Current()
+	return alive
+}
+
+// StartedAt reports whether start, as a status file gives it, is this process's.
+func (p Process) StartedAt(start string) bool {
+	return slices.Equal(strings.Fields(start), strings.Fields(p.Start))
+}
+
+// Args returns the command line, or nothing if it cannot be read.
+func (p Process) Args() []string {
+	args, _ := commandLine(p)
+	return args
+}
+
+// Program returns the file name of the executable, or "." if it cannot be read.
+func (p Process) Program() string {
+	path, _ := p.handle().Exe()
+	return filepath.Base(strings.TrimSuffix(path, " (deleted)"))
+}
+
+// Mine reports whether the process runs as this user.
+func (p Process) Mine() bool {
+	uids, err := p.handle().Uids()
+	return err == nil && len(uids) > 0 && int(uids[0]) == os.Getuid()
+}
+
+// Ancestors returns the parent, its parent and so on.
+func (p Process) Ancestors() []Process {
+	var line []Process
+	for parent, found := Find(p.Parent); found && parent.PID != parent.Parent; parent, found = Find(parent.Parent) {
+		line = append(line, parent)
+	}
+	return line
+}
+
+func (p Process) signal(signals ...syscall.Signal) {
+	if p.Alive() {
+		for _, sig := range signals {
+			_ = syscall.Kill(p.PID, sig) // it may have ended since
+		}
+	}
+}
+
+func (p Process) cpuTime() time.Duration {
+	times, err := p.handle().Times()
+	if err != nil {
+		return 0
+	}
+	return time.Duration((times.User+times.System)*float64(time.Second)) + p.reaped
+}
+
+func (p Process) handle() *process.Process {
+	return &process.Process{Pid: int32(p.PID)}
+}
