@@ -26,6 +26,7 @@ type Conversation struct {
 	Calls   int    // tool calls without a result
 	Running int    // those that cannot be the one that a prompt is asking about
 	Tool    string // the name of the newest
+	Pending string // the ids of those in the conversation itself
 	Tasks   int    // background tasks that have not reported back
 
 	Mode   string    // the permission mode last recorded by a run that we watched
@@ -233,6 +234,9 @@ func (l *ledger) snapshot() Conversation {
 		for _, open := range l.calls {
 			if open.started || open.thread != newest.thread {
 				c.Running++
+			}
+			if open.thread == "" {
+				c.Pending += open.id
 			}
 		}
 	}

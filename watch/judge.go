@@ -115,7 +115,7 @@ func (m *Memory) waiting() Verdict {
 		return Verdict{}
 	}
 	switch {
-	case o.Status.atMenu() && !o.Conversation.InTurn:
+	case o.Status.AtMenu() && !o.Conversation.InTurn:
 		return m.after(timeout, Block, CauseMenu)
 	case o.Conversation.Legibility == Garbled:
 		return m.after(timeout, Block, CauseUnreadable)

@@ -132,13 +132,13 @@ func (m *Memory) Observe(o Observation) News {
 	m.loggedOut = o.Conversation.Failure.Cause == CauseLogin && (m.loggedOut || o.LoggedIn == No)
 	m.observeLink(last, o)
 
-	answered := last.Status.State == Waiting && !last.Status.atMenu() && o.Status.Stamp() != last.Status.Stamp()
+	answered := last.Status.State == Waiting && !last.Status.AtMenu() && o.Status.Stamp() != last.Status.Stamp()
 	news := News{
 		UserActed:     typed || answered || o.Conversation.Prompts != last.Conversation.Prompts,
 		TurnEndedWell: o.Conversation.GoodTurns != last.Conversation.GoodTurns,
 	}
 	if news.UserActed {
-		m.UserActed()
+		m.promptRestarts = 0
 	}
 	return news
 }
@@ -194,11 +194,19 @@ func (m *Memory) Restarted(v Verdict) {
 	}
 }
 
-// UserActed records that someone is there, which ends the longer waits at a prompt.
-func (m *Memory) UserActed() { m.promptRestarts = 0 }
+// Attended records a command of the user's. That ends the longer waits at a
+// prompt, but must not bring on a restart that the shorter wait makes overdue.
+func (m *Memory) Attended(now time.Time) {
+	breather := lead(m.rules.Waiting)
+	if m.promptRestarts > 0 {
+		breather = m.rules.Waiting
+	}
+	m.Hold(now.Add(breather))
+	m.promptRestarts = 0
+}
 
 // Hold puts off any restart of this run.
-func (m *Memory) Hold(until time.Time) { m.holdUntil = until }
+func (m *Memory) Hold(until time.Time) { m.holdUntil = later(m.holdUntil, until) }
 
 // Last returns the latest observation.
 func (m *Memory) Last() Observation { return m.last }

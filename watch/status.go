@@ -70,7 +70,8 @@ func (s Status) URL() string {
 // Started returns when the process began, by its own account.
 func (s Status) Started() time.Time { return time.UnixMilli(s.StartedAt) }
 
-func (s Status) atMenu() bool { return s.State == Waiting && s.WaitingFor == "dialog open" }
+// AtMenu reports whether a menu or an offer is open.
+func (s Status) AtMenu() bool { return s.State == Waiting && s.WaitingFor == "dialog open" }
 
 // Legibility says how much of a file could be read.
 type Legibility int

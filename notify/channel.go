@@ -1,0 +1,127 @@
+package notify
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	services "github.com/nikoksr/notify"
+)
+
+// Name is the name of a channel.
+type Name string
+
+// Notifier is the one method that a channel implements.
+type Notifier = services.Notifier
+
+// NotifierFunc makes a Notifier of a function.
+type NotifierFunc func(ctx context.Context, subject, message string) error
+
+// Send calls f.
+func (f NotifierFunc) Send(ctx context.Context, subject, message string) error {
+	return f(ctx, subject, message)
+}
+
+// Channel is one way to reach the user.
+type Channel struct {
+	Name        Name
+	Destination string   // tells one recipient from another; only its fingerprint is stored
+	Secrets     []string // struck from every error
+	// Notifier returns the sender of one envelope.
+	Notifier func(*Envelope) Notifier
+}
+
+// Envelope is an alert on its way through one channel.
+type Envelope struct {
+	Alert
+	Covers     int      // how many alerts it sums up; 0 for a single one
+	Thread     string   // the receipt of the incident's first message
+	Supersedes []Posted // the latest earlier message of each incident that it is about
+	Receipt    string   // set by a channel whose service names its messages
+}
+
+// Posted is a message that a channel has sent.
+type Posted struct {
+	Kind    Kind
+	Receipt string
+}
+
+// SendError is a failed send. An error of any other type counts as passing.
+type SendError struct {
+	Cause      string
+	Final      bool          // trying again cannot help
+	RetryAfter time.Duration // the pause that the service asks for
+}
+
+func (e *SendError) Error() string { return e.Cause }
+
+// StatusError classifies an HTTP status: too many requests, a timeout and a
+// server's error pass, and the rest is final.
+func StatusError(status int, detail string) *SendError {
+	passing := status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status >= http.StatusInternalServerError
+	return &SendError{Cause: fmt.Sprintf("%d %s", status, cmp.Or(strings.TrimSpace(detail), http.StatusText(status))), Final: !passing}
+}
+
+const (
+	// SendTimeout bounds one attempt.
+	SendTimeout    = 15 * time.Second
+	maxErrorLength = 200
+)
+
+// Send makes one attempt. Its error is free of secrets and safe to print.
+func (c Channel) Send(ctx context.Context, e *Envelope) *SendError {
+	ctx, cancel := context.WithTimeout(ctx, SendTimeout)
+	defer cancel()
+	if err := c.Notifier(e).Send(ctx, e.Title, e.Body); err != nil {
+		return Describe(err, c.Secrets...)
+	}
+	return nil
+}
+
+// Describe classifies an error, and words it without its URL or any secret.
+func Describe(err error, secrets ...string) *SendError {
+	described := SendError{Cause: err.Error()}
+	if classified, ok := errors.AsType[*SendError](err); ok {
+		described = *classified
+	} else if errors.Is(err, context.DeadlineExceeded) {
+		described.Cause = "no answer in time"
+	} else if request, ok := errors.AsType[*url.Error](err); ok {
+		described.Cause = request.Err.Error()
+	}
+	for _, secret := range secrets {
+		if secret != "" {
+			described.Cause = strings.NewReplacer(secret, "…", url.QueryEscape(secret), "…").Replace(described.Cause)
+		}
+	}
+	described.Cause = Clip(Plain(described.Cause), maxErrorLength)
+	return &described
+}
+
+// URLSecrets returns the parts of a URL that may be secret, for a URL that is
+// itself the credential. Parts too short to be one would only garble a message.
+func URLSecrets(u *url.URL) []string {
+	const minLength = 6
+	password, _ := u.User.Password()
+	secrets := []string{u.String(), password}
+	for part := range strings.FieldsFuncSeq(u.Path+"/"+u.RawQuery, func(r rune) bool { return strings.ContainsRune("/&=", r) }) {
+		if len(part) >= minLength {
+			secrets = append(secrets, part)
+		}
+	}
+	return secrets
+}
+
+// Fingerprint returns a name for a destination that does not give it away.
+func Fingerprint(destination string) string {
+	sum := sha256.Sum256([]byte(destination))
+	return hex.EncodeToString(sum[:8])
+}
+
+func (c Channel) fingerprint() string { return Fingerprint(string(c.Name) + " " + c.Destination) }

@@ -1,0 +1,111 @@
+// Package order defines what a user can ask of a running claude-rc, from the phone
+// or from another terminal, and what it answers.
+package order
+
+import (
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Verb is what is asked.
+type Verb string
+
+// The verbs.
+const (
+	Status  Verb = "status"
+	Restart Verb = "restart"
+	Wait    Verb = "wait"   // hold a restart off for WaitTime
+	Pause   Verb = "pause"  // turn automatic restarts off
+	Resume  Verb = "resume" // and on
+	Screen  Verb = "screen"
+	Press   Verb = "press"
+)
+
+// WaitTime is how long Wait holds a restart off.
+const WaitTime = 15 * time.Minute
+
+// Order is one request. It names the run that it is about, and from a button also
+// the incident or the screen, so that a late one does nothing.
+type Order struct {
+	Verb   Verb   `json:"verb"`
+	Tab    string `json:"tab"`
+	Run    int    `json:"run"`
+	Ticket string `json:"ticket,omitempty"` // an incident's id, or for Press a screen's
+	Key    string `json:"key,omitempty"`
+	Phone  bool   `json:"phone,omitempty"`
+}
+
+// Encode returns the order as a button's data, which Telegram limits to 64 bytes.
+func (o Order) Encode() string {
+	return strings.Join([]string{string(o.Verb), o.Tab, strconv.Itoa(o.Run), o.Ticket, o.Key}, " ")
+}
+
+// Decode reads a button's data.
+func Decode(data string) (o Order, ok bool) {
+	fields := strings.Split(data, " ")
+	if len(fields) != 5 {
+		return Order{}, false
+	}
+	run, err := strconv.Atoi(fields[2])
+	return Order{Verb: Verb(fields[0]), Tab: fields[1], Run: run, Ticket: fields[3], Key: fields[4]}, err == nil
+}
+
+// Reply is the answer to an order.
+type Reply struct {
+	Done    bool    `json:"done"`
+	Text    string  `json:"text,omitempty"` // what was done, or why not
+	Session Session `json:"session"`
+	Screen  string  `json:"screen,omitempty"`
+	Ticket  string  `json:"ticket,omitempty"` // allows one key on that screen
+}
+
+// State is Claude's own status, or one of the states around it.
+type State string
+
+// The states in which Claude has no status.
+const (
+	Starting   State = "starting"
+	Unknown    State = "unknown"
+	Restarting State = "restarting"
+	Down       State = "down"
+	Suspended  State = "suspended" // claude-rc does not answer, as after Ctrl-Z
+)
+
+// Link is the state of the Remote Control link.
+type Link string
+
+// Session is the state of one claude-rc, as `claude-rc status --json` prints it.
+type Session struct {
+	Tab           string `json:"id"`
+	PID           int    `json:"pid"`
+	Run           int    `json:"run"`
+	Project       string `json:"project"`
+	Dir           string `json:"cwd"`
+	ClaudePID     int    `json:"claude_pid"`
+	SessionID     string `json:"session_id"`
+	State         State  `json:"state"`
+	WaitingFor    string `json:"waiting_for"`
+	SinceProgress int    `json:"seconds_since_progress"`
+	Link          Link   `json:"link"`
+	URL           string `json:"url"`
+	Restarts      int    `json:"restarts"`
+	Paused        bool   `json:"paused"`
+	Next          string `json:"next"`
+}
+
+// Doing returns the state, with what it waits for.
+func (s Session) Doing() string {
+	return strings.TrimSuffix(string(s.State)+", "+s.WaitingFor, ", ")
+}
+
+// Matching returns the sessions that a name picks: a project in any case, a folder, an id or a pid.
+func Matching(sessions []Session, name string) []Session {
+	var found []Session
+	for _, s := range sessions {
+		if name == "" || strings.EqualFold(s.Project, name) || name == s.Dir || name == s.Tab || name == strconv.Itoa(s.PID) {
+			found = append(found, s)
+		}
+	}
+	return found
+}

@@ -1,0 +1,149 @@
+package notify
+
+import (
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Store is the history of alerts, and the queue of their deliveries. Any number of
+// processes may share its file.
+type Store struct {
+	SetAside string // where a damaged predecessor was moved to, if there was one
+
+	db   *sql.DB
+	path string
+	file os.FileInfo
+}
+
+// Close closes the store.
+func (s *Store) Close() error { return s.db.Close() }
+
+func (s *Store) transact(do func(*sql.Tx) error) error {
+	tx, err := s.db.Begin()
+	if err != nil {
+		return err
+	}
+	if err := do(tx); err != nil {
+		_ = tx.Rollback() // a full disk has rolled it back already
+		return err
+	}
+	return tx.Commit()
+}
+
+// Add commits alerts, each with a queued delivery for every channel, and returns
+// the id of the last.
+func (s *Store) Add(channels []Channel, alerts ...Alert) (id int64, err error) {
+	err = s.transact(func(tx *sql.Tx) error {
+		for _, a := range alerts {
+			err := tx.QueryRow(`INSERT INTO alerts (time, kind, incident, project, host, session_id, reason, title, body, url, tab, run)
+				VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+				a.Time.UnixMilli(), a.Kind, a.Incident, a.Project, a.Host, a.SessionID, a.Reason, a.Title, a.Body, a.URL, a.Tab, a.Run).Scan(&id)
+			for _, c := range channels {
+				if err == nil {
+					_, err = tx.Exec(`INSERT INTO deliveries (alert, destination, channel) VALUES (?, ?, ?)`, id, c.fingerprint(), c.Name)
+				}
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return id, err
+}
+
+// Query picks alerts. Its zero value picks all.
+type Query struct {
+	Since   time.Time
+	AfterID int64
+	Project string // in any case of ASCII letters
+	Kinds   []Kind
+	Failed  bool // with a delivery that has failed, or is being retried
+	Queued  bool // with a delivery that is still to be made
+	Limit   int  // the newest so many
+}
+
+func (q Query) where() (clause string, args []any) {
+	conditions := []string{"a.id > ?"}
+	args = []any{q.AfterID}
+	add := func(wanted bool, condition string, values ...any) {
+		if wanted {
+			conditions, args = append(conditions, condition), append(args, values...)
+		}
+	}
+	kinds, _ := json.Marshal(q.Kinds)
+	add(!q.Since.IsZero(), "a.time >= ?", q.Since.UnixMilli())
+	add(q.Project != "", "a.project = ? COLLATE NOCASE", q.Project)
+	add(len(q.Kinds) > 0, "a.kind IN (SELECT value FROM json_each(?))", string(kinds))
+	add(q.Failed, "a.id IN (SELECT alert FROM deliveries WHERE state != 'sent' AND error != '')")
+	add(q.Queued, "a.id IN (SELECT alert FROM deliveries WHERE state = 'queued')")
+	return strings.Join(conditions, " AND "), args
+}
+
+const alertColumns = "a.id, a.time, a.kind, a.incident, a.project, a.host, a.session_id, a.reason, a.title, a.body, a.url, a.tab, a.run"
+
+// scanAlert reads alertColumns and then any others.
+func scanAlert(rows *sql.Rows, others ...any) (Alert, error) {
+	var a Alert
+	var millis int64
+	err := rows.Scan(append([]any{
+		&a.ID, &millis, &a.Kind, &a.Incident, &a.Project, &a.Host, &a.SessionID, &a.Reason, &a.Title, &a.Body, &a.URL, &a.Tab, &a.Run,
+	}, others...)...)
+	a.Time = time.UnixMilli(millis)
+	return a, err
+}
+
+func collect[T any](db *sql.DB, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+	rows, err := db.Query(query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var all []T
+	for rows.Next() {
+		one, err := scan(rows)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, one)
+	}
+	return all, rows.Err()
+}
+
+// List returns alerts with their deliveries, oldest first.
+func (s *Store) List(q Query) ([]Alert, error) {
+	where, args := q.where()
+	limit := q.Limit
+	if limit == 0 {
+		limit = -1
+	}
+	alerts, err := collect(s.db, func(rows *sql.Rows) (Alert, error) {
+		var deliveries []byte
+		a, err := scanAlert(rows, &deliveries)
+		return a, errors.Join(err, json.Unmarshal(deliveries, &a.Deliveries))
+	}, `SELECT `+alertColumns+`, (
+			SELECT json_group_array(json_object('channel', channel, 'state', state, 'attempts', attempts,
+				'error', error, 'late', json(iif(late, 'true', 'false'))) ORDER BY channel)
+			FROM deliveries WHERE alert = a.id)
+		FROM alerts a WHERE `+where+` ORDER BY a.id DESC LIMIT ?`, append(args, limit)...)
+	slices.Reverse(alerts)
+	return alerts, err
+}
+
+// Prune deletes alerts older than keep, unless that is 0, and gives up on
+// deliveries past their lifetime, whatever their destination.
+func (s *Store) Prune(now time.Time, keep time.Duration) error {
+	if keep > 0 {
+		if _, err := s.db.Exec(`DELETE FROM alerts WHERE time < ?`, now.Add(-keep).UnixMilli()); err != nil {
+			return err
+		}
+	}
+	_, err := s.db.Exec(`UPDATE deliveries SET state = 'failed', error = ?
+		WHERE state = 'queued' AND (SELECT time FROM alerts WHERE id = alert) < ?`, expired, now.Add(-lifetime).UnixMilli())
+	return err
+}

@@ -1,0 +1,75 @@
+package telegram
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"claude-rc/notify"
+	"claude-rc/notify/order"
+)
+
+// Name is the channel's name.
+const Name notify.Name = "telegram"
+
+// Channel returns the channel that sends alerts to the paired chat, each incident
+// as a chain of replies.
+func (c *Client) Channel() notify.Channel {
+	bot, _, _ := strings.Cut(c.Token, ":") // a renewed token is still the same bot
+	return notify.Channel{
+		Name:        Name,
+		Destination: fmt.Sprint(c.Config.API.Host, " ", bot, " ", c.Config.Chat, " ", c.Config.Thread),
+		Notifier: func(e *notify.Envelope) notify.Notifier {
+			return notify.NotifierFunc(func(ctx context.Context, subject, message string) error {
+				return c.send(ctx, e, subject+"\n"+message)
+			})
+		},
+	}
+}
+
+func (c *Client) send(ctx context.Context, e *notify.Envelope, text string) error {
+	id, err := c.Say(ctx, Message{
+		Text: text, Silent: e.Urgency() == notify.Silent, ReplyTo: messageID(e.Thread), Buttons: c.buttons(e.Alert),
+	})
+	if err != nil {
+		return err
+	}
+	e.Receipt = strconv.FormatInt(id, 10)
+	for _, earlier := range e.Supersedes {
+		if hasButtons(earlier.Kind) {
+			c.RemoveButtons(ctx, messageID(earlier.Receipt))
+		}
+	}
+	return nil
+}
+
+func messageID(receipt string) int64 {
+	id, _ := strconv.ParseInt(receipt, 10, 64)
+	return id
+}
+
+func hasButtons(kind notify.Kind) bool {
+	return kind == notify.Stalled || kind == notify.Blocked || kind == notify.GaveUp
+}
+
+func (c *Client) buttons(a notify.Alert) [][]Button {
+	if !hasButtons(a.Kind) {
+		return nil
+	}
+	var rows [][]Button
+	if a.Tab != "" && c.Config.Owner() != 0 {
+		button := func(label string, verb order.Verb) Button {
+			return OrderButton(label, order.Order{Verb: verb, Tab: a.Tab, Run: a.Run, Ticket: a.Incident})
+		}
+		if a.Kind == notify.Stalled {
+			rows = append(rows, []Button{button("Restart now", order.Restart), button("Wait 15 min", order.Wait)})
+		} else {
+			rows = append(rows, []Button{button("Restart", order.Restart)})
+		}
+	}
+	if a.URL != "" {
+		rows = append(rows, []Button{{Text: "Open session", Url: a.URL}})
+	}
+	return rows
+}

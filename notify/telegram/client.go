@@ -1,0 +1,168 @@
+// Package telegram sends alerts to a Telegram chat, and holds the client that the bot shares.
+package telegram
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/PaulSonOfLars/gotgbot/v2"
+
+	"claude-rc/notify"
+	"claude-rc/notify/internal/post"
+	"claude-rc/notify/order"
+)
+
+// API is the service's address.
+const API = "https://api.telegram.org"
+
+// MaxText is the longest text of one message.
+const MaxText = 4096
+
+// Config names a bot and the chat that it is paired with.
+type Config struct {
+	API    *url.URL
+	Token  string
+	Chat   int64
+	User   int64 // in a private chat, the chat's id
+	Thread int64 // a forum's topic
+
+	Commands bool
+}
+
+// Owner returns the one user who is obeyed, or 0 if there is none.
+func (c Config) Owner() int64 {
+	switch {
+	case !c.Commands:
+		return 0
+	case c.Chat > 0:
+		return c.Chat
+	default:
+		return c.User
+	}
+}
+
+// Client talks to one bot. Its errors are free of the token.
+type Client struct {
+	*gotgbot.Bot
+	Config Config
+	chat   atomic.Int64 // follows a group's upgrade
+}
+
+// NewClient makes no request.
+func NewClient(config Config) *Client {
+	base := &gotgbot.BaseBotClient{
+		Client: *post.Client,
+		// The caller's context sets the limit, since a long poll outlasts the library's.
+		DefaultRequestOpts: &gotgbot.RequestOpts{Timeout: -1, APIURL: strings.TrimRight(config.API.String(), "/")},
+	}
+	c := &Client{Bot: &gotgbot.Bot{Token: config.Token, BotClient: classifier{base}}, Config: config}
+	c.chat.Store(config.Chat)
+	return c
+}
+
+// Chat returns the paired chat.
+func (c *Client) Chat() int64 { return c.chat.Load() }
+
+// Error is a failed request.
+type Error struct {
+	*notify.SendError
+	Code       int // 0 if Telegram did not answer
+	migratedTo int64
+}
+
+func (e *Error) Unwrap() error { return e.SendError }
+
+type classifier struct{ *gotgbot.BaseBotClient }
+
+func (c classifier) RequestWithContext(ctx context.Context, token, method string, params map[string]any, opts *gotgbot.RequestOpts) (json.RawMessage, error) {
+	result, err := c.BaseBotClient.RequestWithContext(ctx, token, method, params, opts)
+	if err == nil {
+		return result, nil
+	}
+	failure := &Error{}
+	if refusal, ok := errors.AsType[*gotgbot.TelegramError](err); ok && refusal.Code >= http.StatusBadRequest {
+		classified := notify.StatusError(refusal.Code, refusal.Description)
+		if advice := refusal.ResponseParams; advice != nil {
+			classified.RetryAfter, failure.migratedTo = time.Duration(advice.RetryAfter)*time.Second, advice.MigrateToChatId
+		}
+		failure.Code, err = refusal.Code, classified
+	}
+	_, secret, _ := strings.Cut(token, ":")
+	failure.SendError = notify.Describe(err, token, secret)
+	return nil, failure
+}
+
+// Message is a message to the paired chat. Its text is never read as markup.
+type Message struct {
+	Text      string
+	Monospace bool
+	Silent    bool
+	ReplyTo   int64
+	Buttons   [][]Button
+}
+
+// Button is a button under a message.
+type Button = gotgbot.InlineKeyboardButton
+
+// OrderButton returns a button that gives an order.
+func OrderButton(label string, o order.Order) Button {
+	return Button{Text: label, CallbackData: o.Encode()}
+}
+
+// Say sends a message and returns its id.
+func (c *Client) Say(ctx context.Context, m Message) (int64, error) {
+	text := notify.Clip(m.Text, MaxText)
+	opts := &gotgbot.SendMessageOpts{
+		MessageThreadId: c.Config.Thread, DisableNotification: m.Silent, Entities: defuse(text),
+		LinkPreviewOptions: &gotgbot.LinkPreviewOptions{IsDisabled: true},
+	}
+	if m.Monospace {
+		opts.Entities = []gotgbot.MessageEntity{{Type: "pre", Length: int64(notify.Length(text))}}
+	}
+	if m.ReplyTo != 0 {
+		opts.ReplyParameters = &gotgbot.ReplyParameters{MessageId: m.ReplyTo, AllowSendingWithoutReply: true}
+	}
+	if len(m.Buttons) > 0 {
+		opts.ReplyMarkup = gotgbot.InlineKeyboardMarkup{InlineKeyboard: m.Buttons}
+	}
+
+	sent, err := c.SendMessageWithContext(ctx, c.Chat(), text, opts)
+	if failure, ok := errors.AsType[*Error](err); ok && failure.migratedTo != 0 {
+		c.chat.Store(failure.migratedTo)
+		sent, err = c.SendMessageWithContext(ctx, c.Chat(), text, opts)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return sent.MessageId, nil
+}
+
+var mention = regexp.MustCompile(`@\w+`)
+
+// defuse sets an @name as code, or Telegram would take it for a mention even in plain text.
+func defuse(text string) []gotgbot.MessageEntity {
+	const maxEntities = 100
+	var entities []gotgbot.MessageEntity
+	for _, at := range mention.FindAllStringIndex(text, maxEntities) {
+		entities = append(entities, gotgbot.MessageEntity{Type: "code", Offset: int64(notify.Length(text[:at[0]])), Length: int64(at[1] - at[0])})
+	}
+	return entities
+}
+
+// RemoveButtons takes the buttons off a message. Failure is harmless, since a
+// session refuses a button that is out of date.
+func (c *Client) RemoveButtons(ctx context.Context, message int64) {
+	const limit = 3 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	_, _, _ = c.EditMessageReplyMarkupWithContext(ctx, &gotgbot.EditMessageReplyMarkupOpts{
+		ChatId: c.Chat(), MessageId: message, ReplyMarkup: gotgbot.InlineKeyboardMarkup{InlineKeyboard: [][]Button{}},
+	})
+}

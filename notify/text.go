@@ -1,0 +1,64 @@
+package notify
+
+import (
+	"crypto/rand"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// maxNameLength keeps a name from pushing the news off a lock screen.
+const maxNameLength = 60
+
+// PlainName returns a name from outside, such as a folder's, as one short and harmless line.
+func PlainName(name string) string { return Clip(Plain(name), maxNameLength) }
+
+// Plain returns text as one line of valid UTF-8 that cannot steer a terminal or
+// reorder what follows it.
+func Plain(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\t' || r == '\n' || r == '\r' || unicode.In(r, unicode.Zl, unicode.Zp):
+			return ' '
+		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
+			return utf8.RuneError
+		default:
+			return r
+		}
+	}, text)
+}
+
+// Length counts UTF-16 units, which is never less than what a service calls characters.
+func Length(text string) int { return len(utf16.Encode([]rune(text))) }
+
+// Clip cuts text to a [Length], and marks the cut.
+func Clip(text string, limit int) string {
+	if Length(text) <= limit {
+		return text
+	}
+	used := 1 // the mark
+	for i, r := range text {
+		if used += utf16.RuneLen(r); used > limit {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}
+
+// Span writes a duration as a person would: 2m, 1m30s, 8h.
+func Span(d time.Duration) string {
+	switch {
+	case d >= time.Hour:
+		d = d.Round(time.Minute)
+	case d >= time.Second:
+		d = d.Round(time.Second)
+	default:
+		return strings.TrimSuffix(time.Time{}.Add(max(d, 0)).Format("5.0"), ".0") + "s"
+	}
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
+}
+
+// NewID returns a short random id, such as an incident has.
+func NewID() string { return strings.ToLower(rand.Text()[:8]) }
