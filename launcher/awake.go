@@ -29,3 +29,6 @@ func KeepAwake(ctx context.Context, env []string) error {
 	}
 	return nil
 }
+
+// KeepAwakeProgram returns the name of the helper that [KeepAwake] needs.
+func KeepAwakeProgram() string { return keepAwakeCommand()[0] }

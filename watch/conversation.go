@@ -10,6 +10,7 @@ import (
 // change between two readings is news.
 type Conversation struct {
 	Legibility Legibility
+	EverFound  bool // this or an earlier conversation had a transcript
 	Replied    bool // a model has answered in this conversation
 
 	Steps     int // rows that show progress

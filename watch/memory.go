@@ -75,12 +75,6 @@ type Memory struct {
 	promptRestarts int
 }
 
-// News is what an observation showed that bears on how often to restart.
-type News struct {
-	UserActed     bool
-	TurnEndedWell bool
-}
-
 // NewMemory returns the memory of a session that has not started.
 func NewMemory(rules Rules) *Memory { return &Memory{rules: rules} }
 
@@ -94,8 +88,9 @@ func (m *Memory) Begin(run int, now time.Time, before Files) {
 	m.restartClocks(now)
 }
 
-// Observe folds in an observation.
-func (m *Memory) Observe(o Observation) News {
+// Observe folds in an observation. It reports whether that shows restarts to be
+// worth trying again: the user has acted, or a turn has ended well.
+func (m *Memory) Observe(o Observation) (heartening bool) {
 	last := m.last
 	m.last = o
 
@@ -133,14 +128,11 @@ func (m *Memory) Observe(o Observation) News {
 	m.observeLink(last, o)
 
 	answered := last.Status.State == Waiting && !last.Status.AtMenu() && o.Status.Stamp() != last.Status.Stamp()
-	news := News{
-		UserActed:     typed || answered || o.Conversation.Prompts != last.Conversation.Prompts,
-		TurnEndedWell: o.Conversation.GoodTurns != last.Conversation.GoodTurns,
-	}
-	if news.UserActed {
+	if typed || answered || o.Conversation.Prompts != last.Conversation.Prompts {
 		m.promptRestarts = 0
+		return true
 	}
-	return news
+	return o.Conversation.GoodTurns != last.Conversation.GoodTurns
 }
 
 func (m *Memory) restartClocks(now time.Time) {
@@ -210,6 +202,9 @@ func (m *Memory) Hold(until time.Time) { m.holdUntil = later(m.holdUntil, until)
 
 // Last returns the latest observation.
 func (m *Memory) Last() Observation { return m.last }
+
+// Run returns the number of the run.
+func (m *Memory) Run() int { return m.run }
 
 // Up reports whether this run has reported a status.
 func (m *Memory) Up() bool { return m.up }

@@ -117,7 +117,7 @@ func (r *Reader) readTranscripts(now time.Time, final bool) {
 			return
 		}
 		r.main, r.subagents = &tail{path: path}, map[string]*tail{}
-		r.ledger.Legibility = Garbled
+		r.ledger.Legibility, r.ledger.EverFound = Garbled, true
 	}
 	if err := r.follow(r.main, ""); err != nil {
 		// It has moved, perhaps to a worktree's folder. What we have read stays old.

@@ -35,6 +35,12 @@ const (
 	CauseLink       Cause = "link"
 )
 
+// IsStall reports whether the cause is one that a timeout ends with a restart. The
+// others block a session, and get a restart only when they have passed.
+func (c Cause) IsStall() bool {
+	return c == CauseWaiting || c == CauseBusy || c == CauseFrozen || c == CauseNoStart
+}
+
 // Verdict is the judgement of one run at one moment.
 type Verdict struct {
 	Run    int
@@ -50,4 +56,22 @@ type Verdict struct {
 	Probe      bool // find out whether Claude answers a resize
 	AskLogin   bool // find out whether the user is logged in
 	AskNetwork bool // find out whether the network is up
+}
+
+// Within returns the verdict as it stands where restarts are turned off, or used up.
+func (v Verdict) Within(restartsOn, restartsSpent bool) Verdict {
+	switch {
+	case restartsOn && !restartsSpent:
+		return v
+	case restartsOn && v.Action == Restart:
+		v.Action = GiveUp
+	case restartsOn && v.Action == Warn && !v.Active && !v.Due.IsZero():
+		v.Action = Unsure // a warning would promise a restart
+	case v.Action == Restart && v.Cause.IsStall():
+		v.Action = Warn
+	case v.Action == Restart:
+		v.Action = Block
+	}
+	v.Due = time.Time{}
+	return v
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -52,7 +51,7 @@ func (o Offer) Wait(ctx context.Context) (p Pairing, err error) {
 			return p, err
 		}
 	}
-	return p, errors.Join(errors.New("nobody used the code"), context.Cause(ctx))
+	return p, fmt.Errorf("nobody has used the code: %w", context.Cause(ctx))
 }
 
 // pair reports whether the message holds an open offer's code, and uses it up.

@@ -65,6 +65,9 @@ func (s *Seat) take(ctx context.Context) bool {
 
 func (s *Seat) leave() { s.set(unix.F_UNLCK) }
 
+// Close gives up the seat for good.
+func (s *Seat) Close() error { return s.file.Close() }
+
 // Holder returns the pid of the poller, or 0 if there is none.
 func (s *Seat) Holder() int {
 	s.mu.Lock()

@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"maps"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+	"gopkg.in/natefinch/lumberjack.v2"
+
+	"claude-rc/cmd/claude-rc/internal/config"
+	"claude-rc/cmd/claude-rc/internal/narrate"
+	"claude-rc/cmd/claude-rc/internal/report"
+	"claude-rc/cmd/claude-rc/internal/sensor"
+	"claude-rc/cmd/claude-rc/internal/supervisor"
+	"claude-rc/notify"
+	"claude-rc/notify/desktop"
+	"claude-rc/notify/telegram"
+)
+
+// app is what the commands share.
+type app struct {
+	home     config.Home
+	settings *config.Settings
+	log      *slog.Logger
+	telegram *telegram.Client // once the outbox is open, if Telegram is a channel
+}
+
+// load reads the settings. If only they are at fault, it returns the app beside the error.
+func load(cmd *cobra.Command) (*app, error) {
+	home, err := config.FindHome(os.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	flags := map[string]string{}
+	for _, s := range config.All() {
+		if cmd.Flags().Changed(s.Flag()) {
+			flags[s.Key] = cmd.Flags().Lookup(s.Flag()).Value.String()
+		}
+	}
+	logFile := &lumberjack.Logger{Filename: home.Log(), MaxSize: 5, MaxBackups: 2}
+	a := &app{home: home, log: slog.New(slog.NewTextHandler(logFile, nil)).With("pid", os.Getpid())}
+	a.settings, err = config.Load(home, os.Getenv, flags)
+	return a, err
+}
+
+// claude finds Claude Code. Even after an error, the result knows Claude's folder.
+func (a *app) claude() (sensor.Claude, error) {
+	claude := sensor.Claude{Env: config.WithoutSecrets(os.Environ())}
+	path, err := exec.LookPath(a.settings.Claude)
+	if err == nil {
+		claude.Path, err = filepath.Abs(path)
+	}
+	if err != nil {
+		return claude, exit{statusNoClaude, fmt.Errorf("cannot find Claude Code as %q; install it, or give its path with --claude", a.settings.Claude)}
+	}
+	// With claude as another name for this program, it would start itself without end.
+	self, _ := os.Executable()
+	selfInfo, _ := os.Stat(self)
+	if info, _ := os.Stat(claude.Path); os.SameFile(info, selfInfo) {
+		return claude, exit{statusNoClaude, fmt.Errorf("%s is claude-rc itself; give Claude Code's path with --claude", claude.Path)}
+	}
+	return claude, nil
+}
+
+func (a *app) openHistory() (*notify.Store, error) {
+	if err := a.home.Make(); err != nil {
+		return nil, err
+	}
+	store, err := notify.Open(a.home.History())
+	if err == nil {
+		warnIfSetAside(store)
+	}
+	return store, err
+}
+
+func warnIfSetAside(store *notify.Store) {
+	if store != nil && store.SetAside != "" {
+		warn("the history was damaged; it is kept as " + store.SetAside + ", and a new one has begun")
+		store.SetAside = ""
+	}
+}
+
+// openOutbox goes on without a history if need be: alerts matter more than their record.
+func (a *app) openOutbox(names []notify.Name) *notify.Outbox {
+	var channels []notify.Channel
+	for _, name := range names {
+		switch name {
+		case desktop.Name:
+			self, _ := os.Executable()
+			channels = append(channels, desktop.New([]string{self, desktopVerb}, config.WithoutSecrets(os.Environ()), os.Getenv))
+		case telegram.Name:
+			a.telegram = telegram.NewClient(a.settings.Telegram)
+			channels = append(channels, a.telegram.Channel())
+		default:
+			channels = append(channels, a.settings.Channel(name))
+		}
+	}
+	store, err := a.openHistory()
+	if err != nil {
+		warn(err.Error() + "; alerts will be sent, but not kept")
+	}
+	return notify.NewOutbox(notify.OutboxConfig{Store: store, LockDir: a.home.Run(), Channels: channels, Keep: a.settings.Keep(), Log: a.log})
+}
+
+// flushTime is how long an exit waits for alerts, with room to stay within 3 s.
+const flushTime = 2800 * time.Millisecond
+
+func closeOutbox(outbox *notify.Outbox, services *supervisor.Services) {
+	ctx, cancel := context.WithTimeout(context.Background(), flushTime)
+	defer cancel()
+	left := outbox.Flush(ctx)
+	services.Stop()
+	_ = outbox.Close() // everything in it has been committed
+
+	warnIfSetAside(outbox.Store)
+	var counts []string
+	for _, name := range slices.Sorted(maps.Keys(left)) {
+		counts = append(counts, fmt.Sprintf("%d for %s", left[name], name))
+	}
+	if len(counts) > 0 && outbox.Store == nil {
+		warn("alerts not sent: " + strings.Join(counts, ", "))
+	} else if len(counts) > 0 {
+		warn("alerts still queued: " + strings.Join(counts, ", ") + "; the next claude-rc will send them")
+	}
+}
+
+func narrator(dir string, post func(notify.Alert)) *narrate.Narrator {
+	return &narrate.Narrator{Project: notify.PlainName(filepath.Base(dir)), Host: host(), Post: post}
+}
+
+func host() string {
+	name, _ := os.Hostname()
+	name, _, _ = strings.Cut(name, ".")
+	return cmp.Or(notify.PlainName(name), "this machine")
+}
+
+// interruptible leaves a signal that is ignored, as under nohup, ignored.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	signals := slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGHUP}, signal.Ignored)
+	return signal.NotifyContext(ctx, append(signals, syscall.SIGTERM)...)
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+func style() report.Style {
+	return report.Style{Color: isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}
+
+func printJSON[T any](values ...T) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetEscapeHTML(false)
+	for _, value := range values {
+		if err := encoder.Encode(value); err != nil {
+			return failed(err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,152 @@
+// Package cli is the command line: it reads what the user asked for, and puts the parts together.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"claude-rc/cmd/claude-rc/internal/config"
+	"claude-rc/launcher"
+	"claude-rc/notify"
+)
+
+// Exit statuses of our own.
+const (
+	statusFailed   = 1
+	statusUsage    = 2
+	statusNoClaude = 127
+)
+
+// An exit ends the program with a status, and with a message if it has an error.
+// Any other error is one of usage or configuration.
+type exit struct {
+	status int
+	err    error
+}
+
+func (e exit) Error() string { return fmt.Sprint(e.err) }
+
+func failed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return exit{statusFailed, err}
+}
+
+// Main runs a command line and returns the exit status.
+func Main(version string, args []string) int {
+	root := newRoot(version)
+	root.SetArgs(route(root, args))
+	err := root.Execute()
+	if err == nil {
+		return 0
+	}
+	end, ok := errors.AsType[exit](err)
+	if !ok {
+		end = exit{statusUsage, err}
+	}
+	if end.err != nil {
+		warn(end.err.Error())
+	}
+	return end.status
+}
+
+func warn(text string) { fmt.Fprintln(os.Stderr, "claude-rc: "+notify.Plain(text)) }
+
+func newRoot(version string) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "claude-rc [flags] [claude's arguments]",
+		Short: "Keep a Claude Code Remote Control session going while you are away",
+		Long: `claude-rc runs "claude --remote-control" in this tab. When the session stalls, it
+ends it, resumes the same conversation, and tells your desktop and your phone.
+
+Whatever is not one of the flags below goes to claude unchanged. Each flag is also
+a variable (CLAUDE_RC_BUSY_TIMEOUT) and a key in ~/.claude-rc/config.toml (busy_timeout).`,
+		Example: `  claude-rc --notify telegram
+  claude-rc -c --model opus "fix the build"`,
+		Version: version, Args: cobra.ArbitraryArgs, RunE: supervise, SilenceErrors: true, SilenceUsage: true,
+	}
+	root.SetVersionTemplate("claude-rc {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), "FlagUsages ", "FlagUsagesWrapped 80 "))
+	addSettings(root)
+	root.AddCommand(historyCommand(), statusCommand(), restartCommand(), setupCommand(), testCommand(),
+		doctorCommand(), watchCommand(), desktopCommand(), &cobra.Command{
+			Use: "version", Short: "Print the version", Args: cobra.NoArgs,
+			Run: func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), "claude-rc", version) },
+		})
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	root.InitDefaultHelpFlag()
+	root.InitDefaultVersionFlag()
+	return root
+}
+
+// addSettings gives a command the flags of the named settings, or of all that have one.
+func addSettings(cmd *cobra.Command, keys ...string) {
+	cmd.Flags().SortFlags = false
+	for _, s := range config.All() {
+		switch {
+		case s.Help == "" || len(keys) > 0 && !slices.Contains(keys, s.Key):
+		case s.Switch:
+			cmd.Flags().Bool(s.Flag(), false, s.Help)
+		default:
+			cmd.Flags().String(s.Flag(), s.Default, s.Help)
+		}
+	}
+}
+
+// route puts a command line in the order that cobra needs: a command of ours
+// first, or else our flags and then, behind "--", all that is Claude's. Left to
+// itself, cobra would drop the flags that it does not know.
+func route(root *cobra.Command, args []string) []string {
+	known := launcher.KnownOptions()
+	var ours, claudes []string
+	for len(args) > 0 {
+		word, n := args[0], 1
+		flag := ourFlag(root.Flags(), word)
+		switch {
+		case len(claudes) == 0 && isCommand(root, word):
+			return slices.Concat(args[:1], ours, args[1:])
+		case word == "--":
+			n = len(args)
+		case flag != nil && flag.NoOptDefVal == "" && !strings.Contains(word, "="),
+			known[word] == launcher.OneValue, known[word] == launcher.ManyValues: // its value may look like anything
+			if n = 2; len(args) == 1 && flag != nil {
+				return append(ours, word) // for cobra to say that the value is missing
+			}
+		}
+		n = min(n, len(args))
+		if flag != nil {
+			ours = append(ours, args[:n]...)
+		} else {
+			claudes = append(claudes, args[:n]...)
+		}
+		args = args[n:]
+	}
+	return slices.Concat(ours, []string{"--"}, claudes)
+}
+
+func ourFlag(flags *pflag.FlagSet, word string) *pflag.Flag {
+	if word == "-h" || word == "-v" {
+		return flags.ShorthandLookup(word[1:])
+	}
+	name, _, _ := strings.Cut(word, "=")
+	if name, long := strings.CutPrefix(name, "--"); long {
+		return flags.Lookup(name)
+	}
+	return nil
+}
+
+func isCommand(root *cobra.Command, word string) bool {
+	return word == cobra.ShellCompRequestCmd || word == cobra.ShellCompNoDescRequestCmd ||
+		slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == word })
+}

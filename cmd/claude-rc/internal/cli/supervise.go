@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"claude-rc/cmd/claude-rc/internal/config"
+	"claude-rc/cmd/claude-rc/internal/sensor"
+	"claude-rc/cmd/claude-rc/internal/supervisor"
+	"claude-rc/launcher"
+	"claude-rc/notify"
+)
+
+func supervise(cmd *cobra.Command, args []string) error {
+	a, err := load(cmd)
+	if err != nil {
+		return err
+	}
+	if err := launcher.ParseArgs(args, launcher.KnownOptions()).Check(); err != nil {
+		return err
+	}
+	claude, err := a.claude()
+	if err != nil {
+		return err
+	}
+	dir, err := os.Getwd()
+	if err != nil {
+		return fmt.Errorf("cannot find the current folder: %w", err)
+	}
+	names, err := a.chooseChannels(cmd.Context())
+	if err != nil {
+		return err
+	}
+
+	outbox := a.openOutbox(names)
+	services := supervisor.NewServices(a.settings, outbox, claude.Env, a.log)
+	defer closeOutbox(outbox, services)
+	tab := &supervisor.Supervisor{
+		Settings: a.settings, Home: a.home, Claude: claude, Args: args, Dir: dir, Log: a.log,
+		Outbox: outbox, Services: services, Telegram: a.telegram, Narrator: narrator(dir, outbox.Post),
+	}
+	tab.Narrator.LinkOff = sensor.LinkOff(claude.Getenv)
+	if claude.Getenv(sensor.StatusOff) != "" {
+		tab.Narrator.StatusOff = sensor.StatusOff
+	}
+	status, err := tab.Run(cmd.Context())
+	if err != nil {
+		return exit{statusNoClaude, fmt.Errorf("%w; check the program that --claude names", err)}
+	}
+	return exit{status: status}
+}
+
+// chooseChannels takes a person at a terminal through the set-up of any channel
+// that they have named and not set up.
+func (a *app) chooseChannels(ctx context.Context) ([]notify.Name, error) {
+	for {
+		names, err := a.settings.Chosen(os.Getenv)
+		missing, ok := errors.AsType[*config.NotSetUpError](err)
+		if !ok || !slices.Contains(a.settings.Notify, missing.Channel) || !isTerminal(os.Stdin) || !isTerminal(os.Stdout) {
+			return names, err
+		}
+		fmt.Printf("%s is not set up yet. That takes a minute, and then Claude Code starts.\n", missing.Channel)
+		if err := a.setUp(ctx, missing.Channel); err != nil {
+			return nil, err
+		}
+	}
+}

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/spf13/cobra"
+
+	"claude-rc/cmd/claude-rc/internal/control"
+	"claude-rc/cmd/claude-rc/internal/narrate"
+	"claude-rc/cmd/claude-rc/internal/supervisor"
+	"claude-rc/cmd/claude-rc/internal/watchdog"
+	"claude-rc/notify"
+)
+
+func watchCommand() *cobra.Command {
+	var kill bool
+	cmd := &cobra.Command{
+		Use: "watch", Short: "Watch Remote Control sessions that something else started", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return runWatch(cmd, kill) },
+	}
+	cmd.Flags().BoolVar(&kill, "kill", false, "also end a stalled session, for your own restart loop to take over")
+	addSettings(cmd, "notify", "no_desktop", "waiting_timeout", "busy_timeout", "kill_grace", "claude")
+	return cmd
+}
+
+func runWatch(cmd *cobra.Command, kill bool) error {
+	a, err := load(cmd)
+	if err != nil {
+		return err
+	}
+	names, err := a.settings.Chosen(os.Getenv)
+	if err != nil {
+		return err
+	}
+	if err := a.home.Make(); err != nil {
+		return failed(err)
+	}
+	lock := flock.New(filepath.Join(a.home.Run(), "watch.lock"))
+	if locked, err := lock.TryLock(); err != nil {
+		return failed(err)
+	} else if !locked {
+		return failed(errors.New("another `claude-rc watch` is running; one watches all your sessions"))
+	}
+	defer lock.Close()
+
+	ctx, stop := interruptible(cmd.Context())
+	defer stop()
+	claude, _ := a.claude() // the program is needed only to notice a new login
+	outbox := a.openOutbox(names)
+	services := supervisor.NewServices(a.settings, outbox, claude.Env, a.log)
+	services.Start(cmd.Context())
+	defer closeOutbox(outbox, services)
+
+	say := func(text string) { fmt.Println(time.Now().Format(time.TimeOnly), notify.Plain(text)) }
+	say("Looking for Remote Control sessions in " + string(claude.Dir()) + ".")
+	dog := &watchdog.Watchdog{
+		Settings: a.settings, Claude: claude, Sockets: control.Dir(a.home.Run()), Kill: kill, Say: say, Log: a.log,
+		Narrator: func(dir string) *narrate.Narrator {
+			return narrator(dir, func(alert notify.Alert) {
+				outbox.Post(alert)
+				say(alert.Title + ". " + alert.Body)
+			})
+		},
+	}
+	dog.Run(ctx)
+	return nil
+}

@@ -1,0 +1,63 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Home is the folder that holds all our files.
+type Home string
+
+const homeVariable = envPrefix + "HOME"
+
+// FindHome returns the folder that the environment names.
+func FindHome(getenv func(string) string) (Home, error) {
+	path := ExpandTilde(getenv(homeVariable), getenv)
+	if path == "" {
+		if getenv("HOME") == "" {
+			return "", errors.New("HOME is not set; set it, or " + homeVariable)
+		}
+		path = filepath.Join(getenv("HOME"), ".claude-rc")
+	}
+	path, err := filepath.Abs(path)
+	return Home(path), err
+}
+
+// ExpandTilde does for a path from a file what a shell would have done.
+func ExpandTilde(path string, getenv func(string) string) string {
+	if rest, found := strings.CutPrefix(path, "~/"); found {
+		return filepath.Join(getenv("HOME"), rest)
+	}
+	return path
+}
+
+// Make creates the folder if need be.
+func (h Home) Make() error {
+	if err := os.MkdirAll(h.Run(), 0o700); err != nil {
+		return fmt.Errorf("cannot create our folder: %w", err)
+	}
+	return nil
+}
+
+// Config returns the path of the config file.
+func (h Home) Config() string { return filepath.Join(string(h), "config.toml") }
+
+// History returns the path of the database.
+func (h Home) History() string { return filepath.Join(string(h), "history.db") }
+
+// Log returns the path of the log.
+func (h Home) Log() string { return filepath.Join(string(h), "watchdog.log") }
+
+// Run returns the folder of the sockets and locks.
+func (h Home) Run() string { return filepath.Join(string(h), "run") }
+
+// WithoutSecrets returns an environment for other programs, with none of our settings in it.
+func WithoutSecrets(environ []string) []string {
+	return slices.DeleteFunc(slices.Clone(environ), func(entry string) bool {
+		return strings.HasPrefix(entry, envPrefix) && !strings.HasPrefix(entry, homeVariable+"=")
+	})
+}

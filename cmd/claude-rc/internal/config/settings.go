@@ -1,0 +1,127 @@
+// Package config gathers the settings from flags, the environment and config.toml.
+package config
+
+import (
+	"net/url"
+	"strings"
+	"time"
+
+	"claude-rc/notify"
+	"claude-rc/notify/pushover"
+	"claude-rc/notify/telegram"
+	"claude-rc/watch"
+)
+
+// Settings is everything that the user can choose.
+type Settings struct {
+	Notify       []notify.Name // nil for every channel that is set up; empty for none
+	NoDesktop    bool
+	Rules        watch.Rules
+	KillGrace    time.Duration
+	MaxBackoff   time.Duration
+	NoRestart    bool
+	ResumePrompt string
+	Claude       string
+	RemoteKeys   bool
+	KeepAwake    bool
+	HistoryDays  int64
+
+	Telegram telegram.Config
+	Ntfy     Endpoint
+	Slack    Endpoint
+	Discord  Endpoint
+	Webhook  Endpoint
+	Pushover struct {
+		Endpoint
+		User string
+	}
+	Heartbeat struct {
+		URL      *url.URL
+		Interval time.Duration
+	}
+}
+
+// Endpoint is where a channel posts.
+type Endpoint struct {
+	URL   *url.URL
+	Token string
+}
+
+// Setting describes one setting.
+type Setting struct {
+	Key     string // in config.toml; a dot parts a table from its key
+	Default string
+	Help    string // only a setting with a flag has it
+	Switch  bool   // its flag takes no value
+	set     func(text string) error
+}
+
+// Flag returns the name of the setting's flag, without dashes.
+func (s Setting) Flag() string { return strings.ReplaceAll(s.Key, "_", "-") }
+
+// Variable returns the name of the environment variable for a key.
+func Variable(key string) string {
+	return envPrefix + strings.ToUpper(strings.ReplaceAll(key, ".", "_"))
+}
+
+const envPrefix = "CLAUDE_RC_"
+
+// All returns every setting.
+func All() []Setting { return new(Settings).table() }
+
+func (s *Settings) table() []Setting {
+	return []Setting{
+		{Key: "notify", set: into(&s.Notify, parseChannels),
+			Help: "comma-separated `LIST` of telegram, ntfy, pushover, slack, discord, webhook, desktop, or none (default: all that are set up)"},
+		{Key: "no_desktop", Switch: true, set: into(&s.NoDesktop, parseBool), Help: "show no desktop alerts"},
+		{Key: "waiting_timeout", Default: "2m", set: into(&s.Rules.Waiting, ParseDuration),
+			Help: "restart after this `TIME` at a prompt; 0 never does"},
+		{Key: "busy_timeout", Default: "10m", set: into(&s.Rules.Busy, ParseDuration),
+			Help: "restart after this `TIME` at work without progress; 0 never does"},
+		{Key: "frozen_timeout", Default: "30s", set: into(&s.Rules.Frozen, ParseDuration),
+			Help: "restart after this `TIME` without a sign of life; 0 never does"},
+		{Key: "kill_grace", Default: "5s", set: into(&s.KillGrace, ParseDuration), Help: "`TIME` from SIGTERM to SIGKILL"},
+		{Key: "no_restart", Switch: true, set: into(&s.NoRestart, parseBool), Help: "alert only, unless you ask for a restart"},
+		{Key: "resume_prompt", set: into(&s.ResumePrompt, parsePrompt), Help: "`TEXT` to send when a conversation is resumed"},
+		{Key: "claude", Default: "claude", set: into(&s.Claude, parseText), Help: "`PATH` of Claude Code"},
+		{Key: "remote_keys", Switch: true, set: into(&s.RemoteKeys, parseBool),
+			Help: "let the paired Telegram chat see the screen and press keys"},
+
+		{Key: "start_timeout", Default: "60s", set: into(&s.Rules.Start, parseInterval)},
+		{Key: "link_timeout", Default: "2m", set: into(&s.Rules.Link, parseInterval)},
+		{Key: "max_backoff", Default: "60s", set: into(&s.MaxBackoff, parseInterval)},
+		{Key: "keep_awake", Default: "true", set: into(&s.KeepAwake, parseBool)},
+		{Key: "history_days", Default: "90", set: into(&s.HistoryDays, parseDays)},
+
+		{Key: "telegram.token", set: into(&s.Telegram.Token, parseBotToken)},
+		{Key: "telegram.chat_id", set: into(&s.Telegram.Chat, parseID)},
+		{Key: "telegram.user_id", set: into(&s.Telegram.User, parseID)},
+		{Key: "telegram.thread_id", set: into(&s.Telegram.Thread, parseID)},
+		{Key: "telegram.commands", Default: "true", set: into(&s.Telegram.Commands, parseBool)},
+		{Key: "telegram.api_url", Default: telegram.API, set: into(&s.Telegram.API, ParseURL)},
+		{Key: "ntfy.url", set: into(&s.Ntfy.URL, parseTopicURL)},
+		{Key: "ntfy.token", set: into(&s.Ntfy.Token, parseToken)},
+		{Key: "pushover.token", set: into(&s.Pushover.Token, parseToken)},
+		{Key: "pushover.user", set: into(&s.Pushover.User, parseToken)},
+		{Key: "pushover.api_url", Default: pushover.API, set: into(&s.Pushover.URL, ParseURL)},
+		{Key: "slack.url", set: into(&s.Slack.URL, parseHookURL)},
+		{Key: "discord.url", set: into(&s.Discord.URL, parseHookURL)},
+		{Key: "webhook.url", set: into(&s.Webhook.URL, ParseURL)},
+		{Key: "webhook.token", set: into(&s.Webhook.Token, parseToken)},
+		{Key: "heartbeat.url", set: into(&s.Heartbeat.URL, parseHookURL)},
+		{Key: "heartbeat.interval", Default: "1m", set: into(&s.Heartbeat.Interval, parseInterval)},
+	}
+}
+
+func into[T any](field *T, parse func(string) (T, error)) func(string) error {
+	return func(text string) error {
+		value, err := parse(strings.TrimSpace(text))
+		if err == nil {
+			*field = value
+		}
+		return err
+	}
+}
+
+// Keep returns how long alerts stay in the history.
+func (s *Settings) Keep() time.Duration { return time.Duration(s.HistoryDays) * day }

@@ -1,0 +1,75 @@
+package setup
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/skip2/go-qrcode"
+	"golang.org/x/term"
+)
+
+// A dialog asks questions on a terminal, or reads the answers from a pipe.
+type dialog struct {
+	in    *os.File
+	out   io.Writer
+	line  *term.Terminal // nil on a pipe
+	piped *bufio.Reader
+}
+
+func newDialog(in *os.File, out io.Writer) *dialog {
+	d := &dialog{in: in, out: out, piped: bufio.NewReader(in)}
+	if term.IsTerminal(int(in.Fd())) {
+		d.line = term.NewTerminal(struct {
+			io.Reader
+			io.Writer
+		}{in, out}, "")
+	}
+	return d
+}
+
+func (d *dialog) say(format string, args ...any) { fmt.Fprintf(d.out, format+"\n", args...) }
+
+var errCancelled = errors.New("set-up ended without an answer; nothing was saved")
+
+// ask never shows the answer, since nearly everything asked for is a secret.
+func (d *dialog) ask(prompt string) (string, error) {
+	if d.line == nil {
+		d.say("%s", prompt)
+		answer, err := d.piped.ReadString('\n')
+		if err != nil && answer == "" {
+			return "", errCancelled
+		}
+		return strings.TrimSpace(answer), nil
+	}
+	// In raw mode Ctrl-C is a key, so it cannot leave the terminal without echo.
+	before, err := term.MakeRaw(int(d.in.Fd()))
+	if err != nil {
+		return "", fmt.Errorf("cannot read from the terminal: %w", err)
+	}
+	defer term.Restore(int(d.in.Fd()), before) //nolint:errcheck // nothing is left to do about it
+	answer, err := d.line.ReadPassword(prompt)
+	if err != nil && !errors.Is(err, term.ErrPasteIndicator) {
+		d.say("\r")
+		return "", errCancelled
+	}
+	return strings.TrimSpace(answer), nil
+}
+
+// showLink draws the code light on dark whatever the terminal's theme.
+func (d *dialog) showLink(link string) {
+	d.say("\n  %s\n", link)
+	code, err := qrcode.New(link, qrcode.Low)
+	if err != nil {
+		return // the link alone will do
+	}
+	for row := range strings.Lines(code.ToSmallString(false)) {
+		if row = strings.TrimSuffix(row, "\n"); d.line != nil {
+			row = "\x1b[97;40m" + row + "\x1b[0m"
+		}
+		d.say("  %s", row)
+	}
+}

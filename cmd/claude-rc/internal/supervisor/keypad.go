@@ -1,0 +1,115 @@
+package supervisor
+
+import (
+	"context"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"sync"
+	"time"
+
+	"claude-rc/cmd/claude-rc/internal/control"
+	"claude-rc/cmd/claude-rc/internal/session"
+	"claude-rc/launcher"
+	"claude-rc/launcher/proctree"
+	"claude-rc/notify"
+	"claude-rc/notify/order"
+)
+
+// A keypad remembers the one screen on which the phone may press a key.
+type keypad struct {
+	mu     sync.Mutex
+	ticket string
+	seen   view
+}
+
+type view struct {
+	moment session.Moment
+	dialog string
+}
+
+// animation matches what moves on a screen that is otherwise still: the blinking
+// bullet of a tool call, and the spinner's line with its running time.
+var animation = regexp.MustCompile(`(?m)^[·✢✳✶✻✽*] \S+….*$|^[●⏺ ] `)
+
+func (s *Supervisor) answerKeypad(ctx context.Context, o order.Order, peer int) order.Reply {
+	if refusal := s.keypadRefusal(peer); refusal != "" {
+		s.Log.Warn("refused the screen", "peer", peer, "reason", refusal)
+		return order.Reply{Text: refusal}
+	}
+	k := &s.keypad
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if o.Verb == order.Press && (k.ticket == "" || o.Ticket != k.ticket) {
+		return order.Reply{Text: "That button is used up, so no key was pressed. Send /screen."}
+	}
+	k.ticket = ""
+
+	screen, now := s.look(ctx)
+	reply := order.Reply{Done: true, Text: "This is the screen."}
+	switch {
+	case now.moment.Run != o.Run:
+		return order.Reply{Text: "That run of Claude Code has ended, so nothing was done."}
+	case o.Verb == order.Screen:
+		s.inLoop(ctx, func(at time.Time) { s.session.Record(at, o, "The screen was sent.") })
+	case now == k.seen && s.press(ctx, o, now.moment):
+		reply.Text = "Pressed " + o.Key + "."
+		const reactionTime = 300 * time.Millisecond
+		time.Sleep(reactionTime)
+		screen, now = s.look(ctx)
+	default:
+		reply = order.Reply{Text: "The screen has changed, so no key was pressed."}
+	}
+	if now.moment.Run != 0 {
+		k.ticket, k.seen = notify.NewID(), now
+		reply.Screen, reply.Ticket = screen, k.ticket
+	}
+	return reply
+}
+
+// look takes the moment before the screen, so that an answer in between spoils the view.
+func (s *Supervisor) look(ctx context.Context) (screen string, v view) {
+	s.inLoop(ctx, func(now time.Time) { v.moment = s.session.Moment(now) })
+	screen, err := s.launcher.Screen(v.moment.Run)
+	if err != nil {
+		return "", view{}
+	}
+	v.dialog = animation.ReplaceAllString(screen, "")
+	return screen, v
+}
+
+func (s *Supervisor) press(ctx context.Context, o order.Order, seen session.Moment) (pressed bool) {
+	s.inLoop(ctx, func(now time.Time) {
+		if pressed = s.session.Moment(now) == seen && s.launcher.Press(seen.Run, launcher.Key(o.Key)); pressed {
+			s.session.Record(now, o, "Pressed "+o.Key+".")
+		}
+	})
+	return pressed
+}
+
+// keypadRefusal says why a process may not see the screen or press keys. Claude's
+// own tools run as the same user, so reaching the socket proves nothing.
+func (s *Supervisor) keypadRefusal(peer int) string {
+	switch {
+	case !s.Settings.RemoteKeys:
+		return "The screen and its keys are off. Start this session with --remote-keys to allow them."
+	case s.seat == nil || s.Telegram.Chat() < 0:
+		return "The screen and its keys need this session to be paired with a private Telegram chat."
+	case peer != s.seat.Holder():
+		return "Only the claude-rc that polls Telegram may ask for the screen or press keys."
+	case s.underClaude(peer):
+		return "A process that Claude Code started may not ask for the screen or press keys."
+	default:
+		return ""
+	}
+}
+
+func (s *Supervisor) underClaude(pid int) bool {
+	p, found := proctree.Find(pid)
+	tabs := append(slices.Collect(maps.Values(control.Dir(s.Home.Run()).Tabs())), os.Getpid())
+	return !found || slices.ContainsFunc(append(p.Ancestors(), p), func(a proctree.Process) bool {
+		status, _ := s.Claude.Dir().Status(a.PID)
+		return a.StartedAt(status.ProcStart) || a.PID != pid && slices.Contains(tabs, a.PID)
+	})
+}
