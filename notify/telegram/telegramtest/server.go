@@ -1,0 +1,233 @@
+// Package telegramtest is a strict fake of Telegram's Bot API. It refuses what the
+// real service refuses, and fails the test on a request that breaks the contract.
+package telegramtest
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// The bot, and the people that it knows.
+const (
+	Token    = "123456:AAsecretBotToken_for-tests"
+	Username = "stand_in_bot"
+	Owner    = int64(4242)
+	Group    = int64(-100777)
+)
+
+// Message is a message that the bot has sent.
+type Message struct {
+	ID, Chat, Thread, ReplyTo int64
+	Text                      string
+	Silent                    bool
+	Entities                  []Entity
+	Buttons                   []Button // as they are now
+	At                        time.Time
+}
+
+// Entity is a span of formatting.
+type Entity struct {
+	Type           string
+	Offset, Length int
+}
+
+// Button is a button under a message.
+type Button struct {
+	Text, URL string
+	Data      string `json:"callback_data"`
+}
+
+// Refusal is an error that the API answers with.
+type Refusal struct {
+	Code        int
+	Description string
+	RetryAfter  int
+	MigrateTo   int64
+}
+
+// Server is the fake.
+type Server struct {
+	URL string
+
+	t        testing.TB
+	mu       sync.Mutex
+	messages []Message
+	menu     []string
+	refuse   func(method string, chat int64) *Refusal
+	polls
+}
+
+// New starts a fake on loopback.
+func New(t testing.TB) *Server {
+	s := &Server{t: t, polls: polls{nextUpdate: 5000, presses: map[string]bool{}, arrived: make(chan struct{})}}
+	server := httptest.NewServer(s)
+	t.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
+	s.URL = server.URL
+	return s
+}
+
+// Refuse makes the API answer with what the function returns, where that is not nil.
+func (s *Server) Refuse(refuse func(method string, chat int64) *Refusal) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.refuse = refuse
+}
+
+// Messages returns all that the bot has sent.
+func (s *Server) Messages() []Message {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.messages)
+}
+
+// Menu returns the commands in the bot's menu.
+func (s *Server) Menu() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.menu)
+}
+
+type object = map[string]any
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	result, refusal := s.call(r)
+	reply := object{"ok": true, "result": result}
+	if refusal != nil {
+		w.WriteHeader(refusal.Code)
+		reply = object{"ok": false, "error_code": refusal.Code, "description": refusal.Description,
+			"parameters": object{"retry_after": refusal.RetryAfter, "migrate_to_chat_id": refusal.MigrateTo}}
+	}
+	_ = json.NewEncoder(w).Encode(reply) // the client may have been killed
+}
+
+func (s *Server) call(r *http.Request) (result any, refusal *Refusal) {
+	method, authorized := strings.CutPrefix(r.URL.Path, "/bot"+Token+"/")
+	if !authorized {
+		return nil, &Refusal{Code: http.StatusUnauthorized, Description: "Unauthorized"}
+	}
+	if err := r.ParseMultipartForm(1 << 20); err != nil && method != "getMe" {
+		return nil, &Refusal{Code: http.StatusBadRequest, Description: "Bad Request: cut short"}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.refuse != nil {
+		if refusal := s.refuse(method, number(r, "chat_id")); refusal != nil {
+			return nil, refusal
+		}
+	}
+	switch method {
+	case "getMe":
+		return object{"id": 123456, "is_bot": true, "first_name": "Stand-in", "username": Username}, nil
+	case "getUpdates":
+		return s.getUpdates(r)
+	case "sendMessage":
+		return s.sendMessage(r)
+	case "editMessageReplyMarkup":
+		return s.editButtons(r)
+	case "answerCallbackQuery":
+		return s.answerPress(r)
+	case "setMyCommands":
+		return s.setMenu(r)
+	default:
+		return nil, s.violation("unknown method %s", method)
+	}
+}
+
+func (s *Server) violation(format string, args ...any) *Refusal {
+	s.t.Errorf("Telegram's contract is broken: "+format, args...)
+	return &Refusal{Code: http.StatusBadRequest, Description: "Bad Request: " + fmt.Sprintf(format, args...)}
+}
+
+func number(r *http.Request, key string) int64 {
+	n, _ := strconv.ParseInt(r.FormValue(key), 10, 64)
+	return n
+}
+
+func decode[T any](r *http.Request, key string) (value T) {
+	_ = json.Unmarshal([]byte(r.FormValue(key)), &value) // a missing field is its zero value
+	return value
+}
+
+func (s *Server) sendMessage(r *http.Request) (any, *Refusal) {
+	m := Message{
+		ID: int64(len(s.messages) + 1), Chat: number(r, "chat_id"), Thread: number(r, "message_thread_id"), At: time.Now(),
+		Text: r.FormValue("text"), Silent: r.FormValue("disable_notification") == "true", Entities: decode[[]Entity](r, "entities"),
+		ReplyTo: decode[struct {
+			ID int64 `json:"message_id"`
+		}](r, "reply_parameters").ID,
+	}
+	length := len(utf16.Encode([]rune(m.Text)))
+	var refusal *Refusal
+	switch {
+	case m.Chat != Owner && m.Chat > 0 || m.Chat == 0:
+		return nil, s.violation("a message to chat %d, which is not the owner's", m.Chat)
+	case strings.TrimSpace(m.Text) == "" || length > 4096 || !utf8.ValidString(m.Text):
+		return nil, s.violation("text of length %d is empty, too long or not UTF-8", length)
+	case r.FormValue("parse_mode") != "":
+		return nil, s.violation("text is sent as markup")
+	case slices.ContainsFunc(m.Entities, func(e Entity) bool { return e.Length < 1 || e.Offset+e.Length > length }):
+		return nil, s.violation("an entity lies outside the text")
+	}
+	if m.Buttons, refusal = s.buttons(r); refusal != nil {
+		return nil, refusal
+	}
+	s.messages = append(s.messages, m)
+	return object{"message_id": m.ID, "date": m.At.Unix(), "chat": chat(m.Chat), "text": m.Text}, nil
+}
+
+func (s *Server) buttons(r *http.Request) ([]Button, *Refusal) {
+	buttons := slices.Concat(decode[struct {
+		Rows [][]Button `json:"inline_keyboard"`
+	}](r, "reply_markup").Rows...)
+	for _, b := range buttons {
+		if b.Text == "" || len(b.Data) > 64 || (b.Data == "") == (b.URL == "") {
+			return nil, s.violation("bad button %+v", b)
+		}
+	}
+	return buttons, nil
+}
+
+func (s *Server) editButtons(r *http.Request) (any, *Refusal) {
+	i := number(r, "message_id") - 1
+	if i < 0 || i >= int64(len(s.messages)) || s.messages[i].Chat != number(r, "chat_id") {
+		return nil, &Refusal{Code: http.StatusBadRequest, Description: "Bad Request: message to edit not found"}
+	}
+	buttons, refusal := s.buttons(r)
+	if refusal == nil && slices.Equal(buttons, s.messages[i].Buttons) {
+		refusal = &Refusal{Code: http.StatusBadRequest, Description: "Bad Request: message is not modified"}
+	} else if refusal == nil {
+		s.messages[i].Buttons = buttons
+	}
+	return true, refusal
+}
+
+func (s *Server) setMenu(r *http.Request) (any, *Refusal) {
+	s.menu = nil
+	for _, c := range decode[[]struct{ Command, Description string }](r, "commands") {
+		if c.Command != strings.ToLower(c.Command) || len(c.Command) > 32 || c.Description == "" || len(c.Description) > 256 {
+			return nil, s.violation("bad command %+v", c)
+		}
+		s.menu = append(s.menu, c.Command)
+	}
+	return true, nil
+}
+
+func chat(id int64) object {
+	if id < 0 {
+		return object{"id": id, "type": "supergroup"}
+	}
+	return object{"id": id, "type": "private"}
+}
