@@ -5,6 +5,7 @@ package telegramtest
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -71,10 +72,7 @@ type Server struct {
 func New(t testing.TB) *Server {
 	s := &Server{t: t, polls: polls{nextUpdate: 5000, presses: map[string]bool{}, arrived: make(chan struct{})}}
 	server := httptest.NewServer(s)
-	t.Cleanup(func() {
-		server.CloseClientConnections()
-		server.Close()
-	})
+	t.Cleanup(server.Close)
 	s.URL = server.URL
 	return s
 }
@@ -121,6 +119,7 @@ func (s *Server) call(r *http.Request) (result any, refusal *Refusal) {
 	if err := r.ParseMultipartForm(1 << 20); err != nil && method != "getMe" {
 		return nil, &Refusal{Code: http.StatusBadRequest, Description: "Bad Request: cut short"}
 	}
+	_, _ = io.Copy(io.Discard, r.Body) // only then does the server notice a client that leaves
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.refuse != nil {

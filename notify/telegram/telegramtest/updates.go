@@ -40,6 +40,8 @@ func (s *Server) getUpdates(r *http.Request) (any, *Refusal) {
 			waiting = false
 		case <-r.Context().Done():
 			waiting = false
+		case <-s.t.Context().Done():
+			waiting = false
 		}
 		s.mu.Lock()
 	}

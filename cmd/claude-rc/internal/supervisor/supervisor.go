@@ -83,10 +83,11 @@ func (s *Supervisor) Run(ctx context.Context) (status int, err error) {
 func (s *Supervisor) loop() int {
 	tick := time.NewTimer(0)
 	defer tick.Stop()
-	for {
+	for due := time.Now(); ; {
 		step := s.session.Tick
 		select {
 		case <-tick.C:
+			due = time.Time{}
 		case step = <-s.calls:
 		case event := <-s.launcher.Events():
 			s.Log.Info("event", "type", fmt.Sprintf("%T", event), "detail", event)
@@ -96,7 +97,12 @@ func (s *Supervisor) loop() int {
 		if status, over := s.session.Over(); over {
 			return status
 		}
-		tick.Reset(s.session.NextTick(time.Now()))
+		// A call or an event may bring the next look forward, but must never put it off.
+		now := time.Now()
+		if pause := s.session.NextTick(now); due.IsZero() || now.Add(pause).Before(due) {
+			due = now.Add(pause)
+			tick.Reset(pause)
+		}
 	}
 }
 
