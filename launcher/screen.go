@@ -3,6 +3,7 @@ package launcher
 import (
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -65,7 +66,7 @@ func (l *Launcher) Screen(run int) (string, error) {
 	}
 	c.settle()
 	size := l.terminal.size()
-	return render(c.record.bytes(), int(size.Col), int(size.Row)), nil
+	return Render(c.record.bytes(), int(size.Col), int(size.Row)), nil
 }
 
 // settle waits for a pause in the output, but not for one that a spinner never makes.
@@ -80,7 +81,13 @@ func (c *child) settle() {
 	defer c.resizing.Unlock()
 }
 
-func render(output []byte, columns, rows int) string {
+// systemCommand matches what sets the window's title and the like. The emulator
+// ends one at the byte 0x9c, which is inside the ✳ of Claude's title, and would
+// print the rest over the dialog.
+var systemCommand = regexp.MustCompile(`\x1b\][^\x07\x1b]*(\x07|\x1b\\)?`)
+
+// Render returns what a terminal of the given size shows after some output.
+func Render(output []byte, columns, rows int) string {
 	screen := vt.NewEmulator(columns, rows)
 	// It answers the queries in the output, and blocks until the answers are read.
 	answers := make(chan struct{})
@@ -88,7 +95,7 @@ func render(output []byte, columns, rows int) string {
 		defer close(answers)
 		_, _ = io.Copy(io.Discard, screen)
 	}()
-	_, _ = screen.Write(output)
+	_, _ = screen.Write(systemCommand.ReplaceAll(output, nil))
 	if pipe, ok := screen.InputPipe().(io.Closer); ok {
 		_ = pipe.Close()
 		<-answers
