@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -208,9 +207,8 @@ func TestKeepsTheMachineAwakeAndPingsTheHeartbeat(t *testing.T) {
 
 	var helper proctree.Process
 	rig.Await(t, "the helper and three pings", func() (found bool) {
-		pid, _ := strconv.Atoi(strings.TrimSpace(rig.Read(filepath.Join(w.Home, "awake"))))
-		helper, found = proctree.Find(pid)
-		return found && pid > 0 && pings.Load() >= 3
+		helper, found = rig.ProcessIn(filepath.Join(w.Home, "awake"))
+		return found && pings.Load() >= 3
 	})
 	tab.Signal(syscall.SIGKILL)
 	rig.Await(t, "the helper and Claude to end with us", func() bool { return !helper.Alive() && len(tab.Survivors()) == 0 })

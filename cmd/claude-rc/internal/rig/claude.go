@@ -44,7 +44,7 @@ type Event struct {
 	Args, Env  []string
 }
 
-// Events returns the entries of one kind: start, prompt, queued, keys, ran, tool, fault or done.
+// Events returns the entries of one kind: start, prompt, queued, keys, asked, ran, tool, fault or done.
 func (c Claude) Events(what string) (events []Event) {
 	mark := `"what":"` + what + `"`
 	for line := range strings.Lines(Read(filepath.Join(c.dir, "log"))) {
@@ -82,6 +82,15 @@ func (c Claude) Phone(line string) {
 // OnResume sets the script of each resume in turn. The last repeats.
 func (c Claude) OnResume(scripts ...string) {
 	Must(c.t, os.WriteFile(filepath.Join(c.dir, "resumes"), []byte(strings.Join(scripts, "\n")), 0o600))
+}
+
+// ProcessIn returns the live process whose pid a file holds.
+func ProcessIn(path string) (proctree.Process, bool) {
+	pid, err := strconv.Atoi(strings.TrimSpace(Read(path)))
+	if err != nil {
+		return proctree.Process{}, false
+	}
+	return proctree.Find(pid)
 }
 
 // Survivors returns the pids of the stand-ins and their tools that are still alive.

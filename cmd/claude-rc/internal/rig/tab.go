@@ -2,7 +2,6 @@ package rig
 
 import (
 	"bytes"
-	"io"
 	"maps"
 	"os"
 	"os/exec"
@@ -14,9 +13,10 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 	"golang.org/x/term"
+
+	"claude-rc/launcher"
 )
 
 // A Tab is a terminal with a program in it.
@@ -131,6 +131,12 @@ func (t *Tab) Wake() {
 	}
 }
 
+// Halt stops the terminal at once, where Sleep first lets the pty fill.
+func (t *Tab) Halt() { Must(t.T, setFlow(int(t.Slave.Fd()), false)) }
+
+// Flow undoes Halt.
+func (t *Tab) Flow() { Must(t.T, setFlow(int(t.Slave.Fd()), true)) }
+
 // Output returns all that the terminal has read.
 func (t *Tab) Output() string {
 	t.mu.Lock()
@@ -142,11 +148,7 @@ func (t *Tab) Output() string {
 func (t *Tab) Screen() string {
 	const enough = 256 << 10
 	output := t.Output()
-	screen := vt.NewEmulator(Columns, Rows)
-	go io.Copy(io.Discard, screen) //nolint:errcheck // the answers to queries
-	_, _ = screen.WriteString(output[max(0, len(output)-enough):])
-	_ = screen.InputPipe().(io.Closer).Close()
-	return screen.String()
+	return launcher.Render([]byte(output[max(0, len(output)-enough):]), Columns, Rows)
 }
 
 // AwaitScreen waits until the terminal shows some text.

@@ -103,6 +103,7 @@ func (c *claude) result(thread, id string, detail row) {
 
 func (c *claude) ask(command string) {
 	id := c.call("", "Bash")
+	c.log("asked", command)
 	if c.await("permission prompt", " Bash command\n   "+command+"\n Do you want to proceed?\n ❯ 1. Yes\n   2. No") == "approve" {
 		c.log("ran", command)
 	}

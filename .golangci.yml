@@ -1,0 +1,61 @@
+version: "2"
+
+run:
+  build-tags: [real, soak]
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - exhaustive
+    - gocritic
+    - misspell
+    - modernize
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    depguard:
+      # watch, launcher and notify do not import one another. Only cmd joins them.
+      rules:
+        watch:
+          files: ["${config-path}/watch/**"]
+          deny:
+            - pkg: claude-rc/launcher
+            - pkg: claude-rc/notify
+            - pkg: claude-rc/cmd
+        launcher:
+          files: ["${config-path}/launcher/**"]
+          deny:
+            - pkg: claude-rc/watch
+            - pkg: claude-rc/notify
+            - pkg: claude-rc/cmd
+        notify:
+          files: ["${config-path}/notify/**"]
+          deny:
+            - pkg: claude-rc/watch
+            - pkg: claude-rc/launcher
+            - pkg: claude-rc/cmd
+    exhaustive:
+      default-signifies-exhaustive: true
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [claude-rc]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,91 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PREFIX  ?= $(HOME)/.local
+TARGETS := darwin/arm64 darwin/amd64 linux/arm64 linux/amd64
+
+# The release of Claude Code that test-real and bench run. It is installed under .build.
+CLAUDE_VERSION := 2.1.358
+PLATFORM       := $(shell go env GOHOSTOS)-$(subst amd64,x64,$(shell go env GOHOSTARCH))
+REAL_CLAUDE    := .build/claude-code-$(CLAUDE_VERSION)/package/claude
+
+BUILD    := CGO_ENABLED=0 go build -trimpath -buildvcs=false -ldflags '-s -w -X main.version=$(VERSION)'
+INTERNAL := ./cmd/claude-rc/internal
+# End-to-end tests mostly wait, so more of them run at once than there are cores.
+TEST     := go test -count=1 -parallel 8
+# REAL runs tests against the built program, with loopback as their only network.
+REAL     := RIG_PROGRAM='$(CURDIR)/.build/claude-rc' RIG_CLAUDE='$(CURDIR)/$(REAL_CLAUDE)' \
+            go test -count=1 -v -tags real -exec "'$(CURDIR)/.ci/offline'"
+
+FAULTS   ?= 1000
+SEED     ?= 1
+FUZZTIME ?= 30s
+
+.PHONY: build install demo test test-race test-real test-dist lint vet bench soak fuzz dist clean
+
+build:
+	$(BUILD) -o .build/claude-rc ./cmd/claude-rc
+
+# The old file is removed first, so that running sessions keep theirs.
+install: build
+	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
+	rm -f '$(DESTDIR)$(PREFIX)/bin/claude-rc'
+	install -m 755 .build/claude-rc '$(DESTDIR)$(PREFIX)/bin/claude-rc'
+	@case ":$$PATH:" in *':$(PREFIX)/bin:'*) ;; *) echo 'Add $(PREFIX)/bin to your PATH.' ;; esac
+
+demo: build
+	@go build -buildvcs=false -o .build/stand-in $(INTERNAL)/standin
+	@sh $(INTERNAL)/standin/demo.sh '$(CURDIR)/.build'
+
+test:
+	$(TEST) -p 2 ./...
+
+test-race:
+	$(TEST) -p 1 -race -parallel 4 -timeout 15m ./...
+
+test-real: build $(REAL_CLAUDE)
+	$(REAL) -parallel 2 -run '^TestReal' $(INTERNAL)/e2e
+
+$(REAL_CLAUDE):
+	mkdir -p .build/claude-code-$(CLAUDE_VERSION)
+	cd .build/claude-code-$(CLAUDE_VERSION) && \
+		tar xzf "$$(npm pack --silent @anthropic-ai/claude-code-$(PLATFORM)@$(CLAUDE_VERSION))" && rm ./*.tgz
+
+test-dist: dist
+	sh .ci/check-dist
+
+lint:
+	golangci-lint run ./...
+	GOOS=darwin golangci-lint run ./launcher/... $(INTERNAL)/control/...
+	actionlint .github/workflows/*.yml
+
+vet:
+	@for target in $(TARGETS); do \
+		echo "build and vet $$target"; \
+		export CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/}; \
+		go build -trimpath ./... && go vet -trimpath -tags real,soak ./... || exit; \
+	done
+
+# BASELINE names another launcher to measure beside ours; see docs/performance.md.
+bench: build $(REAL_CLAUDE)
+	BASELINE='$(abspath $(BASELINE))' $(REAL) -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 1h $(INTERNAL)/bench
+
+soak:
+	go test -count=1 -v -tags soak -timeout 2h $(INTERNAL)/soak -faults $(FAULTS) -seed $(SEED)
+
+fuzz:
+	for name in Args Keys Modes; do go test -run '^$$' -fuzz "^Fuzz$$name$$" -fuzztime $(FUZZTIME) ./launcher || exit; done
+	go test -run '^$$' -fuzz '^FuzzRows$$' -fuzztime $(FUZZTIME) ./watch
+
+dist: build
+	rm -rf dist .build/dist
+	mkdir -p dist .build/dist/completions
+	for shell in bash zsh fish; do .build/claude-rc completion $$shell >.build/dist/completions/claude-rc.$$shell || exit; done
+	for target in $(TARGETS); do \
+		name=claude-rc_$(VERSION)_$${target%/*}_$${target#*/}; \
+		GOOS=$${target%/*} GOARCH=$${target#*/} $(BUILD) -o .build/dist/$$name/claude-rc ./cmd/claude-rc && \
+		cp -R README.md docs .build/dist/completions .build/dist/$$name && \
+		tar -C .build/dist -czf dist/$$name.tar.gz $$name || exit; \
+	done
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz >checksums.txt
+
+clean:
+	rm -rf .build dist

@@ -1,0 +1,11 @@
+package rig
+
+import "golang.org/x/sys/unix"
+
+// setFlow is tcflow(3) for output.
+func setFlow(fd int, on bool) error {
+	if on {
+		return unix.IoctlSetInt(fd, unix.TCXONC, unix.TCOON)
+	}
+	return unix.IoctlSetInt(fd, unix.TCXONC, unix.TCOOFF)
+}

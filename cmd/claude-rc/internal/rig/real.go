@@ -1,0 +1,68 @@
+package rig
+
+import (
+	"encoding/json"
+	"net"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+)
+
+// RealClaude returns the path of the Claude Code that `make test-real` has installed.
+func RealClaude() string { return os.Getenv("RIG_CLAUDE") }
+
+// UseRealClaude has the world's tabs run the real Claude Code in the given projects,
+// with a made-up key and a model that follows the script.
+func (w *World) UseRealClaude(script func(Request) Reply, projects ...string) *Model {
+	if RealClaude() == "" {
+		w.T.Fatal("RIG_CLAUDE is not set; run this through make")
+	}
+	interfaces, err := net.Interfaces()
+	Must(w.T, err)
+	for _, link := range interfaces {
+		if runtime.GOOS == "linux" && link.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp {
+			w.T.Fatalf("the network %s is up; run this through make", link.Name)
+		}
+	}
+	model := &Model{t: w.T, script: script}
+	server := httptest.NewServer(model)
+	w.T.Cleanup(server.Close)
+
+	const key = "made-up-key-for-a-scripted-model"
+	w.Set("claude=" + RealClaude())
+	for name, value := range map[string]string{
+		"ANTHROPIC_BASE_URL": server.URL, "ANTHROPIC_API_KEY": key, "CLAUDE_CODE_TMPDIR": w.Home,
+		"DISABLE_AUTOUPDATER": "1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "SHELL": "/bin/bash",
+	} {
+		w.Env[name] = value
+	}
+	trusted := object{}
+	for _, project := range projects {
+		trusted[filepath.Join(w.Home, project)] = object{"hasTrustDialogAccepted": true}
+	}
+	w.writeJSON(".claude.json", object{
+		"hasCompletedOnboarding": true, "hasSeenAutoDefaultNudge": true, "projects": trusted,
+		"customApiKeyResponses": object{"approved": []string{key[len(key)-20:]}},
+	})
+	w.writeJSON(".claude/settings.json", object{
+		"permissions": object{"defaultMode": "default", "allow": []string{"Bash(sleep:*)", "Bash(sh:*)", "Agent", "mcp__slow"}},
+	})
+	return model
+}
+
+func (w *World) writeJSON(name string, value object) {
+	data, err := json.Marshal(value)
+	Must(w.T, err)
+	w.Write(filepath.Join(w.Home, name), string(data))
+}
+
+// Submit types a line for the real Claude Code, which takes an Enter that comes too soon for part of a paste.
+func (t *Tab) Submit(line string) {
+	t.T.Helper()
+	t.Type(line)
+	t.AwaitScreen(line)
+	time.Sleep(400 * time.Millisecond)
+	t.Type("\r")
+}
