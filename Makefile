@@ -11,15 +11,15 @@ BUILD    := CGO_ENABLED=0 go build -trimpath -buildvcs=false -ldflags '-s -w -X 
 INTERNAL := ./cmd/claude-rc/internal
 # End-to-end tests mostly wait, so more of them run at once than there are cores.
 TEST     := go test -count=1 -parallel 8
-# REAL runs tests against the built program, with loopback as their only network.
-REAL     := RIG_PROGRAM='$(CURDIR)/.build/claude-rc' RIG_CLAUDE='$(CURDIR)/$(REAL_CLAUDE)' \
-            go test -count=1 -v -tags real -exec "'$(CURDIR)/.ci/offline'"
+# BUILT runs tests against the built program, and REAL does so with loopback as their only network.
+BUILT    := RIG_PROGRAM='$(CURDIR)/.build/claude-rc' RIG_CLAUDE='$(CURDIR)/$(REAL_CLAUDE)' go test -count=1 -v -tags real
+REAL     := $(BUILT) -exec "'$(CURDIR)/.ci/offline'"
 
 FAULTS   ?= 1000
 SEED     ?= 1
 FUZZTIME ?= 30s
 
-.PHONY: build install demo test test-race test-real test-dist lint vet bench soak fuzz dist clean
+.PHONY: build install demo test test-race test-real test-peers test-dist lint vet bench soak fuzz dist clean
 
 build:
 	$(BUILD) -o .build/claude-rc ./cmd/claude-rc
@@ -48,6 +48,9 @@ $(REAL_CLAUDE):
 	mkdir -p .build/claude-code-$(CLAUDE_VERSION)
 	cd .build/claude-code-$(CLAUDE_VERSION) && \
 		tar xzf "$$(npm pack --silent @anthropic-ai/claude-code-$(PLATFORM)@$(CLAUDE_VERSION))" && rm ./*.tgz
+
+test-peers: build
+	$(BUILT) -exec "'$(CURDIR)/.ci/peers'" -run '^TestPeer' $(INTERNAL)/e2e
 
 test-dist: dist
 	sh .ci/check-dist

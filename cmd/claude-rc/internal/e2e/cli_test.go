@@ -50,12 +50,12 @@ func TestBadInputGetsOneLineBeforeClaudeStarts(t *testing.T) {
 func TestArgumentsReachClaudeUnchanged(t *testing.T) {
 	t.Parallel()
 	for given, want := range map[string]string{
-		"":                                         "--remote-control",
-		"hello":                                    "--remote-control -- hello",
-		"--model opus --no-restart hello":          "--remote-control --model opus hello",
-		"--rc=name --kill-grace=3 --verbose":       "--rc=name --verbose",
-		"--append-system-prompt --notify":          "--remote-control --append-system-prompt --notify",
-		"--verbose -- --notify history":            "--remote-control --verbose -- --notify history",
+		"":                                   "--remote-control",
+		"hello":                              "--remote-control -- hello",
+		"--model opus --no-restart hello":    "--remote-control --model opus hello",
+		"--rc=name --kill-grace=3 --verbose": "--rc=name --verbose",
+		"--append-system-prompt --notify":    "--remote-control --append-system-prompt --notify",
+		"--verbose -- --notify history":      "--remote-control --verbose -- --notify history",
 		"--notify telegram --name status -- hello": "--remote-control --name status -- hello",
 	} {
 		t.Run(given, func(t *testing.T) {
@@ -109,7 +109,9 @@ func TestDoctor(t *testing.T) {
 	equal(t, "status", healthy.Status, 0)
 	contains(t, healthy.Out, "2.1.358", "logged in", "are understood", telegramtest.Username)
 
-	w.Telegram.Refuse(func(string, int64) *telegramtest.Refusal { return &telegramtest.Refusal{Code: 401, Description: "Unauthorized"} })
+	w.Telegram.Refuse(func(string, int64) *telegramtest.Refusal {
+		return &telegramtest.Refusal{Code: 401, Description: "Unauthorized"}
+	})
 	w.Run("test")
 	w.Env["DO_NOT_TRACK"], w.Env["CLAUDE_CODE_CHILD_SESSION"] = "1", "1"
 	w.Write(filepath.Join(w.Home, "logged-out"), "")

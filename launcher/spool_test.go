@@ -1,0 +1,63 @@
+package launcher
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+// A slowTerminal takes each chunk after a delay.
+type slowTerminal struct {
+	bytes.Buffer
+	delay func() time.Duration
+}
+
+func (s *slowTerminal) Write(chunk []byte) (int, error) {
+	time.Sleep(s.delay())
+	return s.Buffer.Write(chunk)
+}
+
+// relay feeds output through a spool as a child's pty does, and returns how long that held the child up.
+func relay(terminal *slowTerminal, output string) (held time.Duration, repaints int) {
+	s, done := newSpool(terminal, func() { repaints++ }), make(chan struct{})
+	defer close(done)
+	go s.run(done)
+	began := time.Now()
+	for rest := bytes.NewBufferString(output); rest.Len() > 0; {
+		if s.put(rest.Next(chunkSize)) {
+			s.pace(nil)
+		}
+		synctest.Wait()
+	}
+	held = time.Since(began)
+	for !s.flush() {
+		time.Sleep(time.Minute)
+	}
+	return held, repaints
+}
+
+func TestSlowTerminalHoldsClaudeBackAndLosesNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		terminal := &slowTerminal{delay: func() time.Duration { return patience / 2 }}
+		output := strings.Repeat("x", 2*maxBacklog)
+		if held, repaints := relay(terminal, output); held < time.Minute || repaints != 0 || terminal.String() != output {
+			t.Errorf("held for %s; %d repaints; %d bytes arrived", held, repaints, terminal.Len())
+		}
+	})
+}
+
+func TestSleepingTerminalHoldsClaudeForASecondAtMost(t *testing.T) {
+	for size, dropped := range map[int]bool{maxBacklog / 2: false, 2 * maxBacklog: true} {
+		synctest.Test(t, func(t *testing.T) {
+			wakes := time.Now().Add(time.Hour)
+			terminal := &slowTerminal{delay: func() time.Duration { return time.Until(wakes) }}
+			output := strings.Repeat("x", size) + "\x1b[?2004h"
+			held, repaints := relay(terminal, output)
+			if held > patience || (terminal.String() != output) != dropped || (repaints == 1) != dropped || !strings.Contains(terminal.String(), "\x1b[?2004h") {
+				t.Errorf("%d bytes: held for %s; %d repaints; %d bytes arrived", size, held, repaints, terminal.Len())
+			}
+		})
+	}
+}

@@ -1,0 +1,231 @@
+package notify_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"claude-rc/notify"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func read(t testing.TB, path string) string {
+	data, err := os.ReadFile(path)
+	must(t, err)
+	return string(data)
+}
+
+func alert(title string) notify.Alert {
+	return notify.Alert{Time: time.Now(), Kind: notify.Stalled, Incident: "i", Host: "desk", Title: title}
+}
+
+func runOutbox(t *testing.T, dir string, adjust func(*notify.OutboxConfig), channels ...notify.Channel) (outbox *notify.Outbox, stop func()) {
+	store, err := notify.Open(filepath.Join(dir, "history.db"))
+	must(t, err)
+	config := notify.OutboxConfig{Store: store, LockDir: dir, Channels: channels, Log: slog.New(slog.DiscardHandler)}
+	if adjust != nil {
+		adjust(&config)
+	}
+	outbox = notify.NewOutbox(config)
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { outbox.Run(ctx) })
+	stop = sync.OnceFunc(func() {
+		cancel()
+		running.Wait()
+		must(t, outbox.Close())
+	})
+	t.Cleanup(stop)
+	return outbox, stop
+}
+
+// An inbox is a channel's other end. It fails for as long as it is told to.
+type inbox struct {
+	mu       sync.Mutex
+	until    time.Time
+	failure  error // nil hangs
+	attempts int
+	texts    []string
+}
+
+func (in *inbox) channel(name notify.Name) notify.Channel {
+	send := func(ctx context.Context, subject, message string) error {
+		failing := time.Now().Before(in.until)
+		if failing && in.failure == nil {
+			<-ctx.Done()
+			return ctx.Err()
+		}
+		in.mu.Lock()
+		defer in.mu.Unlock()
+		if in.attempts++; failing {
+			return in.failure
+		}
+		in.texts = append(in.texts, strings.TrimSpace(subject+" "+message))
+		return nil
+	}
+	return notify.Channel{Name: name, Notifier: func(*notify.Envelope) notify.Notifier { return notify.NotifierFunc(send) }}
+}
+
+func failing(d time.Duration, failure error) *inbox {
+	return &inbox{until: time.Now().Add(d), failure: failure}
+}
+
+// expect checks how each message so far begins.
+func (in *inbox) expect(t *testing.T, want ...string) {
+	t.Helper()
+	synctest.Wait()
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if !slices.EqualFunc(in.texts, want, strings.HasPrefix) {
+		t.Errorf("received %q, want %q", in.texts, want)
+	}
+}
+
+func deliveries(t *testing.T, outbox *notify.Outbox) (all []notify.Delivery) {
+	alerts, err := outbox.List(notify.Query{})
+	must(t, err)
+	for _, a := range alerts {
+		all = append(all, a.Deliveries...)
+	}
+	return all
+}
+
+var errOutage = errors.New("no route to host")
+
+func TestChannelThatHangsDelaysNoOtherAndCatchesUpInOrder(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		hanging, healthy := failing(3*time.Minute, nil), &inbox{}
+		outbox, _ := runOutbox(t, t.TempDir(), nil, hanging.channel("a"), healthy.channel("b"))
+		outbox.Post(alert("one"))
+		outbox.Post(alert("two"))
+		healthy.expect(t, "one", "two")
+		hanging.expect(t)
+		time.Sleep(6 * time.Minute)
+		hanging.expect(t, "one \n(Late: ", "two \n(Late: ")
+		if d := deliveries(t, outbox)[0]; d.State != notify.Sent || !d.Late || d.Attempts < 2 || d.Error != "" {
+			t.Errorf("recorded as %+v", d)
+		}
+	})
+}
+
+func TestRetryAfterIsHonouredByEveryProcess(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir, in := t.TempDir(), failing(time.Second, &notify.SendError{Cause: "429", RetryAfter: 40 * time.Second})
+		outbox, stop := runOutbox(t, dir, nil, in.channel("a"))
+		outbox.Post(alert("one"))
+		time.Sleep(2 * time.Second)
+		stop()
+		runOutbox(t, dir, nil, in.channel("a"))
+		time.Sleep(37 * time.Second)
+		in.expect(t)
+		time.Sleep(2 * time.Second)
+		in.expect(t, "one")
+	})
+}
+
+func TestOldBacklogGoesAsOneSummary(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in := failing(time.Hour, errOutage)
+		outbox, _ := runOutbox(t, t.TempDir(), nil, in.channel("a"))
+		for i := range 9 {
+			outbox.Post(alert(fmt.Sprint("old ", i)))
+		}
+		time.Sleep(time.Hour)
+		outbox.Post(alert("new"))
+		time.Sleep(2 * time.Minute)
+		in.expect(t, "9 late alerts from desk 3 earlier ones", "new")
+		if in.attempts > 100 {
+			t.Errorf("%d attempts in an hour is no back-off", in.attempts)
+		}
+	})
+}
+
+func TestDeliveryIsGivenUpAfterADayAndTheAlertKeptAsLongAsAsked(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in := failing(25*time.Hour, &notify.SendError{Cause: "429", RetryAfter: time.Hour})
+		outbox, _ := runOutbox(t, t.TempDir(), func(c *notify.OutboxConfig) { c.Keep = 27 * time.Hour }, in.channel("a"))
+		outbox.Post(alert("one"))
+		time.Sleep(26 * time.Hour)
+		in.expect(t)
+		if d := deliveries(t, outbox); len(d) != 1 || d[0].State != notify.Failed {
+			t.Errorf("recorded as %+v", d)
+		}
+		if time.Sleep(7 * time.Hour); len(deliveries(t, outbox)) > 0 {
+			t.Error("it is still in the history")
+		}
+	})
+}
+
+func TestQueueOfAnotherDestinationIsNotSent(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir, theirs, ours := t.TempDir(), failing(time.Hour, errOutage), &inbox{}
+		outbox, stop := runOutbox(t, dir, nil, theirs.channel("a"))
+		outbox.Post(alert("one"))
+		ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
+		defer cancel()
+		if left := outbox.Flush(ctx); left["a"] != 1 {
+			t.Errorf("left after the flush: %v", left)
+		}
+		stop()
+		other := ours.channel("a")
+		other.Destination = "another chat"
+		runOutbox(t, dir, nil, other)
+		time.Sleep(time.Minute)
+		ours.expect(t)
+	})
+}
+
+func TestAlertsGoOutOnceWhenTheDiskFails(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in := failing(time.Second/4, errOutage)
+		outbox, _ := runOutbox(t, t.TempDir(), nil, in.channel("a"))
+		outbox.Post(alert("stored"))
+		synctest.Wait()
+		must(t, outbox.Store.RefuseWrites(true))
+		time.Sleep(time.Millisecond)
+		outbox.Post(alert("not stored"))
+		time.Sleep(time.Minute)
+		in.expect(t, "stored", "not stored")
+
+		must(t, outbox.Store.RefuseWrites(false))
+		time.Sleep(time.Minute)
+		in.expect(t, "stored", "not stored")
+		if d := deliveries(t, outbox); len(d) != 1 || d[0].State != notify.Sent {
+			t.Errorf("recorded as %+v", d)
+		}
+	})
+}
+
+func TestPanicInAChannelEndsNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in, panicked := &inbox{}, false
+		channel := in.channel("a")
+		sound := channel.Notifier
+		channel.Notifier = func(e *notify.Envelope) notify.Notifier {
+			if !panicked {
+				panicked = true
+				panic("a bug")
+			}
+			return sound(e)
+		}
+		outbox, _ := runOutbox(t, t.TempDir(), nil, channel)
+		outbox.Post(alert("one"))
+		time.Sleep(time.Minute)
+		in.expect(t, "one")
+	})
+}

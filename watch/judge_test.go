@@ -1,0 +1,164 @@
+package watch
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+)
+
+var (
+	defaults = Rules{Waiting: 2 * time.Minute, Busy: 10 * time.Minute, Frozen: 30 * time.Second, Start: time.Minute, Link: 2 * time.Minute}
+	epoch    = time.Date(2026, 12, 24, 22, 0, 0, 0, time.UTC)
+)
+
+// A timeline observes a session once a second, and notes each change of verdict.
+type timeline struct {
+	Observation
+	memory  *Memory
+	mute    bool // Claude draws nothing, and does not answer a probe
+	probes  []time.Duration
+	changes []string
+	last    string
+}
+
+func newTimeline(rules Rules, state State) *timeline {
+	l := &timeline{memory: NewMemory(rules), last: "leave"}
+	l.Now, l.Terminal.Relayed = epoch, true
+	l.Legibility, l.Conversation.Legibility = Understood, Understood
+	l.Status = Status{SessionID: "s", State: state, Bridge: "session_1"}
+	l.memory.Begin(1, epoch, Files{})
+	l.memory.Observe(l.Observation)
+	return l
+}
+
+// pass lets time pass, up to the first restart.
+func (l *timeline) pass(d time.Duration) {
+	for end := l.Now.Add(d); l.Now.Before(end); {
+		l.Now = l.Now.Add(time.Second)
+		if l.Status.State == Busy && !l.mute {
+			l.Terminal.Output++
+		}
+		l.memory.Observe(l.Observation)
+		v := Judge(l.memory)
+		if v.Probe {
+			l.memory.Probed()
+			l.probes = append(l.probes, l.Now.Sub(epoch))
+			if !l.mute {
+				l.Terminal.Output++
+			}
+		}
+		verdict := "leave"
+		if v.Action > Unsure {
+			verdict = map[Action]string{Warn: "warn ", Restart: "restart ", Block: "block ", GiveUp: "give up "}[v.Action] + string(v.Cause)
+		}
+		if verdict != l.last && v.Action != Unsure {
+			l.changes, l.last = append(l.changes, fmt.Sprint(l.Now.Sub(epoch), " ", verdict)), verdict
+		}
+		if v.Action == Restart {
+			return
+		}
+	}
+}
+
+func (l *timeline) failure(f Failure) { l.Conversation.Failure = f }
+
+func (l *timeline) drop(why Drop) {
+	l.Status.Bridge, l.Conversation.Drop = "", why
+	l.Conversation.Drops++
+}
+
+func TestVerdicts(t *testing.T) {
+	const minute = time.Minute
+	for name, c := range map[string]struct {
+		state State
+		story func(*timeline)
+		want  []string
+	}{
+		"idle":              {Idle, func(*timeline) {}, nil},
+		"shell":             {Shell, func(*timeline) {}, nil},
+		"an unknown status": {"pondering", func(*timeline) {}, nil},
+		"a prompt":          {Waiting, func(*timeline) {}, []string{"1m30s warn waiting", "2m0s restart waiting"}},
+		"a hung stream":     {Busy, func(*timeline) {}, []string{"9m30s warn busy", "10m0s restart busy"}},
+		"a step clears the warning": {Busy, func(l *timeline) { l.pass(590 * time.Second); l.Conversation.Steps++ },
+			[]string{"9m30s warn busy", "9m51s leave", "19m21s warn busy", "19m51s restart busy"}},
+		"a key is progress": {Waiting, func(l *timeline) { l.pass(minute); l.Terminal.LastKey = l.Now },
+			[]string{"2m31s warn waiting", "3m1s restart waiting"}},
+		"a second prompt is progress": {Waiting, func(l *timeline) { l.pass(minute); l.Status.ChangedAt++ },
+			[]string{"2m31s warn waiting", "3m1s restart waiting"}},
+		"a silent tool":         {Busy, func(l *timeline) { l.Conversation.Calls = 1 }, []string{"29m30s warn busy", "30m0s restart busy"}},
+		"a prompt beside a job": {Waiting, func(l *timeline) { l.Commands = 1 }, []string{"1m30s warn waiting", "10m0s restart waiting"}},
+		"the call that a prompt asks about is not work": {Waiting, func(l *timeline) { l.Conversation.Calls = 1 },
+			[]string{"1m30s warn waiting", "2m0s restart waiting"}},
+		"a build": {Busy, func(l *timeline) { l.Commands, l.Load = 1, 0.03 }, []string{"29m30s warn busy"}},
+		"a build that goes quiet": {Busy, func(l *timeline) { l.Commands, l.Load = 1, 1; l.pass(40 * minute); l.Load = 0.01 },
+			[]string{"29m30s warn busy", "41m0s restart busy"}},
+		"frozen at work":      {Busy, func(l *timeline) { l.mute = true }, []string{"23s warn frozen", "30s restart frozen"}},
+		"frozen at a prompt":  {Waiting, func(l *timeline) { l.mute = true }, []string{"23s warn frozen", "30s restart frozen"}},
+		"stopped while idle":  {Idle, func(l *timeline) { l.Stopped = true }, []string{"23s warn frozen", "30s restart frozen"}},
+		"stopped with Ctrl-Z": {Busy, func(l *timeline) { l.Stopped, l.Terminal.Cooked, l.mute = true, true, true }, nil},
+		"an editor, and a full timeout after it": {Waiting, func(l *timeline) { l.Terminal.Cooked = true; l.pass(time.Hour); l.Terminal.Cooked = false },
+			[]string{"1h1m31s warn waiting", "1h2m1s restart waiting"}},
+		"a sleep of 8 hours": {Waiting, func(l *timeline) { l.pass(minute); l.Now = l.Now.Add(8 * time.Hour) },
+			[]string{"8h2m31s warn waiting", "8h3m1s restart waiting"}},
+		"a hold": {Waiting, func(l *timeline) { l.pass(100 * time.Second); l.memory.Hold(l.Now.Add(15 * minute)) },
+			[]string{"1m30s warn waiting", "16m40s restart waiting"}},
+		"no status file":        {Waiting, func(l *timeline) { l.Legibility = Missing }, []string{"1m0s block no_status"}},
+		"a garbled status file": {Busy, func(l *timeline) { l.Legibility, l.mute = Garbled, true }, []string{"1m0s block unreadable"}},
+		"a garbled transcript":  {Busy, func(l *timeline) { l.Conversation.Legibility = Garbled }, []string{"10m0s block unreadable"}},
+		"a menu":                {Waiting, func(l *timeline) { l.Status.WaitingFor = "dialog open" }, []string{"2m1s block menu"}},
+		"a dialog in a turn": {Waiting, func(l *timeline) { l.Status.WaitingFor, l.Conversation.InTurn = "dialog open", true },
+			[]string{"1m31s warn waiting", "2m1s restart waiting"}},
+		"billing": {Idle, func(l *timeline) { l.failure(Failure{Cause: CauseBilling}) }, []string{"1s block billing"}},
+		"a limit that resets": {Idle, func(l *timeline) { l.failure(Failure{CauseLimit, epoch.Add(time.Hour)}) },
+			[]string{"1s block usage_limit", "1h0m0s restart usage_limit"}},
+		"work that resumes before the reset": {Idle, func(l *timeline) {
+			l.failure(Failure{CauseLimit, epoch.Add(time.Hour)})
+			l.pass(minute)
+			l.failure(Failure{})
+		}, []string{"1s block usage_limit", "1m1s leave"}},
+		"a login that comes back": {Idle, func(l *timeline) {
+			l.failure(Failure{Cause: CauseLogin})
+			l.LoggedIn = No
+			l.pass(minute)
+			l.LoggedIn = Yes
+		},
+			[]string{"1s block login", "1m1s restart login"}},
+		"a 401 although logged in": {Idle, func(l *timeline) { l.failure(Failure{Cause: CauseLogin}); l.LoggedIn = Yes }, []string{"1s block login"}},
+		"a link that is retried":   {Idle, func(l *timeline) { l.Status.Bridge, l.Online = "", Yes }, []string{"2m1s block link"}},
+		"a link given up, until the network is back": {Idle, func(l *timeline) { l.drop(DropGaveUp); l.Online = No; l.pass(time.Hour); l.Online = Yes },
+			[]string{"2m1s block link", "1h0m1s restart link"}},
+		"a link given up beside a job": {Idle, func(l *timeline) { l.drop(DropGaveUp); l.Online, l.Commands = Yes, 1 }, []string{"2m1s block link"}},
+		"a link that needs a login":    {Idle, func(l *timeline) { l.drop(DropLogin); l.Online = Yes }, []string{"2m1s block link"}},
+		"a link that the user ended":   {Idle, func(l *timeline) { l.drop(DropMeant); l.Online = Yes }, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newTimeline(defaults, c.state)
+			c.story(l)
+			l.pass(2 * time.Hour)
+			if !slices.Equal(l.changes, c.want) {
+				t.Errorf("got %q, want %q", l.changes, c.want)
+			}
+		})
+	}
+}
+
+func TestZeroTurnsATimeoutOff(t *testing.T) {
+	for _, state := range []State{Waiting, Busy} {
+		l := newTimeline(Rules{Start: time.Minute, Link: time.Minute}, state)
+		l.mute, l.Stopped = true, true
+		if l.pass(2 * time.Hour); l.changes != nil || l.probes != nil {
+			t.Errorf("%s: verdicts %q and probes at %v", state, l.changes, l.probes)
+		}
+	}
+}
+
+func TestProbesBackOff(t *testing.T) {
+	rules := defaults
+	rules.Waiting = 0
+	l := newTimeline(rules, Waiting)
+	l.pass(time.Hour)
+	if got, want := fmt.Sprint(l.probes), "[10s 51s 3m32s 14m13s 44m14s]"; got != want {
+		t.Errorf("probes at %s, want %s", got, want)
+	}
+}
