@@ -64,15 +64,15 @@ vet:
 	@for target in $(TARGETS); do \
 		echo "build and vet $$target"; \
 		export CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/}; \
-		go build -trimpath ./... && go vet -trimpath -tags real,soak ./... || exit; \
+		go build -trimpath ./... && go vet -trimpath -tags real ./... || exit; \
 	done
 
 # BASELINE names another launcher to measure beside ours; see docs/performance.md.
 bench: build $(REAL_CLAUDE)
 	BASELINE='$(abspath $(BASELINE))' $(REAL) -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 1h $(INTERNAL)/bench
 
-soak:
-	go test -count=1 -v -tags soak -timeout 2h $(INTERNAL)/soak -faults $(FAULTS) -seed $(SEED)
+soak: build
+	$(REAL) -timeout 2h $(INTERNAL)/soak -faults $(FAULTS) -seed $(SEED)
 
 fuzz:
 	for name in Args Keys Modes; do go test -run '^$$' -fuzz "^Fuzz$$name$$" -fuzztime $(FUZZTIME) ./launcher || exit; done

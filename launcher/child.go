@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -28,10 +29,11 @@ type child struct {
 	master *os.File
 	slave  *os.File // held until the child is reaped, or macOS loses its last output
 
-	input    chan []byte
-	output   atomic.Uint64
-	drew     chan struct{}
-	resizing sync.Mutex // held for the length of a probe
+	input     chan []byte
+	unwritten atomic.Int32 // reads of the keyboard that are queued or being written
+	output    atomic.Uint64
+	drew      chan struct{}
+	resizing  sync.Mutex // held for the length of a probe
 
 	stop    chan struct{}
 	reaped  chan struct{}
@@ -86,9 +88,7 @@ func (c *child) cooked() (cooked bool) {
 
 // signalGroup does nothing once the group's number could be another's.
 func (c *child) signalGroup(sig syscall.Signal) {
-	select {
-	case <-c.reaped:
-	default:
+	if !closed(c.reaped) {
 		_ = syscall.Kill(-c.cmd.Process.Pid, sig)
 	}
 }
@@ -114,38 +114,43 @@ func (c *child) probe(hold time.Duration) {
 }
 
 func (c *child) relayOutput(to *spool) {
-	defer close(c.drained)
-	chunk := make([]byte, chunkSize)
-	for {
+	chunk, successor := make([]byte, chunkSize), func() { c.relayOutput(to) }
+	for onDuty := true; onDuty; {
 		n, err := c.master.Read(chunk)
 		if err != nil || c.retired.Load() { // the end is EIO on Linux and EOF on macOS
+			close(c.drained)
 			return
 		}
-		behind := to.put(chunk[:n])
 		c.record.add(chunk[:n])
 		c.output.Add(uint64(n))
 		nudge(c.drew)
-		if behind {
-			to.pace(c.reaped)
-		}
+		onDuty = to.pass(chunk[:n], successor, c.reaped)
 	}
 }
 
+// send gives Claude some input. It reports false if a successor has taken over the caller's work.
+func (c *child) send(typed []byte, successor func()) (onDuty bool) {
+	if c.unwritten.Add(1) == 1 {
+		defer c.unwritten.Add(-1)
+		return writeOrHandOver(c.master, typed, successor)
+	}
+	select {
+	case c.input <- slices.Clone(typed):
+	case <-c.reaped:
+	}
+	return true
+}
+
+// relayInput writes the input that had to queue.
 func (c *child) relayInput() {
 	for {
 		select {
 		case typed := <-c.input:
 			_, _ = c.master.Write(typed) // fails only once Claude has gone
+			c.unwritten.Add(-1)
 		case <-c.reaped:
 			return
 		}
-	}
-}
-
-func (c *child) send(typed []byte) {
-	select {
-	case c.input <- typed:
-	case <-c.reaped:
 	}
 }
 

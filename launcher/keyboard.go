@@ -2,7 +2,6 @@ package launcher
 
 import (
 	"bytes"
-	"slices"
 	"time"
 )
 
@@ -13,7 +12,7 @@ func (l *Launcher) readKeyboard() {
 	}
 	var reader keyReader
 	chunk := make([]byte, chunkSize)
-	for {
+	for onDuty := true; onDuty; {
 		n, err := l.terminal.keyboard.Read(chunk)
 		if err != nil {
 			return
@@ -32,7 +31,7 @@ func (l *Launcher) readKeyboard() {
 			if found.typed {
 				l.lastKey.Store(&now)
 			}
-			c.send(slices.Clone(chunk[:n]))
+			onDuty = c.send(chunk[:n], l.readKeyboard)
 			if found.suspend {
 				select {
 				case l.ctrlZ <- c:
@@ -55,14 +54,11 @@ var keyBytes = map[Key]string{
 // did. Nothing but these few keys can be sent.
 func (l *Launcher) Press(run int, key Key) bool {
 	c, typed := l.current(run), keyBytes[key]
-	if c == nil || typed == "" {
+	// Behind input that Claude has not taken, the key would reach some later screen.
+	if c == nil || typed == "" || !c.unwritten.CompareAndSwap(0, 1) {
 		return false
 	}
-	select {
-	case c.input <- []byte(typed):
-		l.lastKey.Store(new(time.Now()))
-		return true
-	default:
-		return false
-	}
+	l.lastKey.Store(new(time.Now()))
+	c.input <- []byte(typed)
+	return true
 }

@@ -39,6 +39,43 @@ func newSpool(terminal io.Writer, repaint func()) *spool {
 	return &spool{terminal: terminal, repaint: repaint, more: make(chan struct{}, 1), took: make(chan struct{}, 1)}
 }
 
+// pass takes output from the pty, and waits as long as back-pressure calls for or
+// until hurry is closed. It reports false if a successor has taken over the caller's work.
+func (s *spool) pass(output []byte, successor func(), hurry <-chan struct{}) (onDuty bool) {
+	if closed(hurry) || !s.claim(output) {
+		if s.put(output) {
+			s.pace(hurry)
+		}
+		return true
+	}
+	onDuty = writeOrHandOver(s.terminal, output, successor)
+	s.release()
+	return onDuty
+}
+
+// claim reports whether the terminal is up to date, and so leaves it to the caller to write output.
+func (s *spool) claim(output []byte) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.upToDate() {
+		return false
+	}
+	s.modes.follow(output)
+	s.writing, s.since = true, time.Now()
+	return true
+}
+
+// release notes that the terminal has taken a chunk.
+func (s *spool) release() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.writing = false
+	nudge(s.took)
+	if !s.upToDate() {
+		nudge(s.more)
+	}
+}
+
 // put adds output without waiting, and reports whether the terminal is behind.
 func (s *spool) put(output []byte) (behind bool) {
 	s.mu.Lock()
@@ -99,20 +136,22 @@ func (s *spool) flush() bool {
 func (s *spool) empty() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return !s.writing && !s.dropped && s.backlog.Len() == 0
+	return s.upToDate()
 }
 
-// run feeds the terminal until done is closed. It is the only code that can block on it.
+func (s *spool) upToDate() bool { return !s.writing && !s.dropped && s.backlog.Len() == 0 }
+
+// run feeds the backlog to the terminal until done is closed.
 func (s *spool) run(done <-chan struct{}) {
 	chunk := make([]byte, chunkSize)
 	for {
 		n, redrawn := s.next(chunk)
-		nudge(s.took)
 		if redrawn {
 			s.repaint()
 		}
 		if n > 0 {
 			_, _ = s.terminal.Write(chunk[:n]) // a terminal that has gone takes everything
+			s.release()
 			continue
 		}
 		select {
@@ -126,6 +165,9 @@ func (s *spool) run(done <-chan struct{}) {
 func (s *spool) next(chunk []byte) (n int, redrawn bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.writing {
+		return 0, false
+	}
 	if redrawn = s.dropped; redrawn {
 		s.backlog.Write(s.modes.redo())
 		s.dropped = false
@@ -136,11 +178,4 @@ func (s *spool) next(chunk []byte) (n int, redrawn bool) {
 	}
 	s.writing, s.since = n > 0, time.Now()
 	return n, redrawn
-}
-
-func nudge(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }

@@ -25,12 +25,18 @@ func relay(terminal *slowTerminal, output string) (held time.Duration, repaints 
 	defer close(done)
 	go s.run(done)
 	began := time.Now()
-	for rest := bytes.NewBufferString(output); rest.Len() > 0; {
-		if s.put(rest.Next(chunkSize)) {
-			s.pace(nil)
+	rest, drained := bytes.NewBufferString(output), make(chan struct{})
+	var drain func()
+	drain = func() {
+		for rest.Len() > 0 {
+			if !s.pass(rest.Next(chunkSize), drain, nil) {
+				return
+			}
 		}
-		synctest.Wait()
+		close(drained)
 	}
+	go drain()
+	<-drained
 	held = time.Since(began)
 	for !s.flush() {
 		time.Sleep(time.Minute)

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/term"
 
 	"claude-rc/launcher"
+	"claude-rc/launcher/proctree"
 )
 
 // A Tab is a terminal with a program in it.
@@ -170,6 +171,12 @@ func (t *Tab) Resize(columns uint16) {
 
 // Signal signals the tab's program, if it is still there.
 func (t *Tab) Signal(sig syscall.Signal) { _ = t.Cmd.Process.Signal(sig) }
+
+// Processes returns the tab's program and its descendants.
+func (t *Tab) Processes() []proctree.Process {
+	root, _ := proctree.Find(t.Cmd.Process.Pid)
+	return proctree.New(root).Refresh()
+}
 
 // Running reports whether the tab's program has not ended.
 func (t *Tab) Running() bool {
