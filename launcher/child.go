@@ -31,6 +31,7 @@ type child struct {
 
 	input     chan []byte
 	unwritten atomic.Int32 // reads of the keyboard that are queued or being written
+	relief    relief
 	output    atomic.Uint64
 	drew      chan struct{}
 	resizing  sync.Mutex // held for the length of a probe
@@ -132,7 +133,7 @@ func (c *child) relayOutput(to *spool) {
 func (c *child) send(typed []byte, successor func()) (onDuty bool) {
 	if c.unwritten.Add(1) == 1 {
 		defer c.unwritten.Add(-1)
-		return writeOrHandOver(c.master, typed, successor)
+		return c.relief.write(c.master, typed, successor)
 	}
 	select {
 	case c.input <- slices.Clone(typed):

@@ -10,7 +10,6 @@ func (l *Launcher) readKeyboard() {
 	if l.terminal.keyboard == nil {
 		return
 	}
-	var reader keyReader
 	chunk := make([]byte, chunkSize)
 	for onDuty := true; onDuty; {
 		n, err := l.terminal.keyboard.Read(chunk)
@@ -18,7 +17,7 @@ func (l *Launcher) readKeyboard() {
 			return
 		}
 		now := time.Now()
-		found := reader.read(now, chunk[:n])
+		found := l.keys.read(now, chunk[:n])
 
 		switch c := l.child.Load(); {
 		case c == nil:

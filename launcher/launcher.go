@@ -43,6 +43,7 @@ type Launcher struct {
 	firstRun sync.Once
 
 	runs    int
+	keys    keyReader
 	child   atomic.Pointer[child] // nil between runs
 	lastKey atomic.Pointer[time.Time]
 }

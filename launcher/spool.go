@@ -23,6 +23,7 @@ const (
 type spool struct {
 	terminal io.Writer
 	repaint  func()
+	relief   relief
 
 	mu      sync.Mutex
 	backlog bytes.Buffer
@@ -48,7 +49,7 @@ func (s *spool) pass(output []byte, successor func(), hurry <-chan struct{}) (on
 		}
 		return true
 	}
-	onDuty = writeOrHandOver(s.terminal, output, successor)
+	onDuty = s.relief.write(s.terminal, output, successor)
 	s.release()
 	return onDuty
 }

@@ -45,7 +45,7 @@ func BenchmarkIdle(b *testing.B) {
 		tabs = append(tabs, tab)
 	}
 	rig.Await(b, "a poll", w.Telegram.Polled)
-	for i, c := range idleCosts(tabs, 5*time.Minute) {
+	for i, c := range idleCosts(tabs, 1*time.Minute) {
 		c.report(b, launchers()[i].name)
 	}
 }
