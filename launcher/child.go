@@ -33,8 +33,9 @@ type child struct {
 	unwritten atomic.Int32 // reads of the keyboard that are queued or being written
 	relief    relief
 	output    atomic.Uint64
-	drew      chan struct{}
-	resizing  sync.Mutex // held for the length of a probe
+	drew      chan struct{}   // tells a probe of output
+	stirred   chan<- struct{} // and the launcher's caller
+	resizing  sync.Mutex      // held for the length of a probe
 
 	stop    chan struct{}
 	reaped  chan struct{}
@@ -125,6 +126,7 @@ func (c *child) relayOutput(to *spool) {
 		c.record.add(chunk[:n])
 		c.output.Add(uint64(n))
 		nudge(c.drew)
+		nudge(c.stirred)
 		onDuty = to.pass(chunk[:n], successor, c.reaped)
 	}
 }

@@ -36,6 +36,7 @@ type Launcher struct {
 	terminal *terminal
 	spool    *spool
 	events   chan Event
+	stirred  chan struct{}
 	signals  chan os.Signal
 	ctrlZ    chan *child
 	hurry    atomic.Bool // we have been told to end
@@ -53,7 +54,7 @@ func Open(config Config) *Launcher {
 	l := &Launcher{
 		config: config, terminal: openTerminal(config.Stdin, config.Stdout),
 		events: make(chan Event, 8), signals: make(chan os.Signal, 8), ctrlZ: make(chan *child, 1),
-		done: make(chan struct{}),
+		stirred: make(chan struct{}, 1), done: make(chan struct{}),
 	}
 	l.lastKey.Store(new(time.Time))
 	l.spool = newSpool(l.terminal.screen, func() {
@@ -70,6 +71,9 @@ func Open(config Config) *Launcher {
 
 // Events returns the channel of events.
 func (l *Launcher) Events() <-chan Event { return l.events }
+
+// Stirred returns a channel that is ready if Claude has drawn since it was last received from.
+func (l *Launcher) Stirred() <-chan struct{} { return l.stirred }
 
 func (l *Launcher) emit(e Event) {
 	select {
@@ -95,6 +99,7 @@ func (l *Launcher) Start(args []string) (run int, err error) {
 	if l.config.KeepScreen {
 		c.record = &record{}
 	}
+	c.stirred = l.stirred
 	l.runs++
 	l.child.Store(c)
 

@@ -107,7 +107,7 @@ func openFile(path string) (*Store, error) {
 
 func openDatabase(name string) (*Store, error) {
 	db, err := sql.Open("sqlite", fmt.Sprintf(
-		"%s?_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=foreign_keys(1)", name, busyTimeout.Milliseconds()))
+		"%s?_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=foreign_keys(1)&_pragma=cache_size(-128)", name, busyTimeout.Milliseconds()))
 	if err != nil {
 		return nil, err
 	}

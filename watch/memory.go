@@ -209,6 +209,14 @@ func (m *Memory) Run() int { return m.run }
 // Up reports whether this run has reported a status.
 func (m *Memory) Up() bool { return m.up }
 
+// Resting reports whether the session is idle and has drawn nothing of late. It
+// cannot go to work without drawing, so until it does it can be observed less often.
+func (m *Memory) Resting() bool {
+	o := m.last
+	return o.Legibility == Understood && o.Status.State == Idle && !o.Stopped && !m.workInFlight() &&
+		o.Now.Sub(m.silentAt()) > m.rules.Rest()
+}
+
 // Link returns the state of the link.
 func (m *Memory) Link() Link { return m.link }
 

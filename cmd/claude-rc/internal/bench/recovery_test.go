@@ -18,10 +18,10 @@ import (
 // timeout is the shortest at which claude-rc polls as it does at its defaults.
 const timeout = 10 * time.Second
 
-// rounds is how many stalls are measured. Their phases are spread evenly over a second.
+// rounds is how many stalls are measured. Each begins after a rest, at its own phase of the poll.
 const rounds = 7
 
-func phase(round int) time.Duration { return 2*time.Second + time.Duration(round)*time.Second/rounds }
+func phase(round int) time.Duration { return 5*time.Second + time.Duration(round)*time.Second/rounds }
 
 func stallingWorld(b *testing.B) *rig.World {
 	w := newWorld(b).Set("waiting_timeout=" + timeout.String())

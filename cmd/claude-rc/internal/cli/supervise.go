@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -15,6 +16,10 @@ import (
 	"claude-rc/launcher"
 	"claude-rc/notify"
 )
+
+// gcPercent keeps the heap of a process that runs all day near the one megabyte
+// that it uses. At the default it would grow to four before each collection.
+const gcPercent = 25
 
 func supervise(cmd *cobra.Command, args []string) error {
 	a, err := load(cmd)
@@ -37,6 +42,7 @@ func supervise(cmd *cobra.Command, args []string) error {
 		return err
 	}
 
+	debug.SetGCPercent(gcPercent)
 	outbox := a.openOutbox(names)
 	services := supervisor.NewServices(a.settings, outbox, claude.Env, a.log)
 	defer closeOutbox(outbox, services)

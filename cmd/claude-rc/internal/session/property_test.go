@@ -90,7 +90,7 @@ func (c *chaos) wrong() string {
 	case seen.Commands > 0 && seen.Load > 0:
 		return "work is active"
 	// One that has answered its last probe may have been silent since before it froze.
-	case c.mute && still >= rules.Frozen, seen.Stopped && c.now.Sub(c.frozenAt) >= rules.Frozen-time.Second:
+	case c.mute && still >= rules.Frozen, seen.Stopped && c.now.Sub(c.frozenAt) >= rules.Frozen-rules.Rest():
 		return ""
 	case seen.Conversation.Legibility != watch.Understood:
 		return "the transcript is unknown"

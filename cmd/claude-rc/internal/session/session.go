@@ -99,12 +99,17 @@ func (s *Session) NextTick(now time.Time) time.Duration {
 		pause = min(pause, whileStarting)
 	case !due.IsZero():
 		pause = min(pause, whileAtWork)
+	case s.Resting():
+		pause = s.config.Rules.Rest()
 	}
 	if due.After(now) {
 		pause = min(pause, due.Sub(now))
 	}
 	return pause
 }
+
+// Resting reports whether NextTick counts on a Tick as soon as Claude draws.
+func (s *Session) Resting() bool { return s.phase == running && s.memory.Resting() }
 
 func (s *Session) observe(now time.Time) {
 	if s.memory.Observe(s.tab.Observe(now, s.verdict)) {

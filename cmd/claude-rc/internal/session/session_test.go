@@ -132,6 +132,16 @@ func TestLateOrderMissesTheNextRun(t *testing.T) {
 	s.expect(recovered, "")
 }
 
+func TestRestingSessionIsLookedAtLessOftenUntilItDraws(t *testing.T) {
+	s := newSim(t, defaults, func(*sim) {})
+	s.pass(time.Minute)
+	resting := s.NextTick(s.now)
+	s.draw()
+	if s.Tick(s.now); resting != 3*time.Second || s.NextTick(s.now) != time.Second {
+		t.Errorf("every %s at rest, and then every %s", resting, s.NextTick(s.now))
+	}
+}
+
 func TestQueuedMessagesFitOneArgument(t *testing.T) {
 	prompt := resumePrompt(DefaultPrompt, false, []string{"a\x00b", strings.Repeat("한", 1<<20)})
 	if len(prompt) >= 128<<10 || !strings.Contains(prompt, "\nab\n") || !strings.HasSuffix(prompt, "한"+queuedCut) {

@@ -84,8 +84,13 @@ func (s *Supervisor) loop() int {
 	tick := time.NewTimer(0)
 	defer tick.Stop()
 	for due := time.Now(); ; {
+		var stirred <-chan struct{}
+		if s.session.Resting() {
+			stirred = s.launcher.Stirred()
+		}
 		step := s.session.Tick
 		select {
+		case <-stirred:
 		case <-tick.C:
 			due = time.Time{}
 		case step = <-s.calls:
