@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"claude-rc/notify"
+	"claude-rc/notify/internal/post"
 )
 
 // Run pings at once, and then at every interval until ctx is done.
@@ -37,7 +38,7 @@ func ping(ctx context.Context, target *url.URL) error {
 	if err != nil {
 		return err
 	}
-	reply, err := http.DefaultClient.Do(request)
+	reply, err := (&http.Client{Transport: post.Transport}).Do(request)
 	if err != nil {
 		return err
 	}

@@ -14,8 +14,17 @@ import (
 	"claude-rc/notify"
 )
 
+// Transport speaks HTTP/1, where a request that times out takes its connection with
+// it. HTTP/2 would go on using one that a change of network has left dead.
+var Transport = func() *http.Transport {
+	t := &http.Transport{Proxy: http.ProxyFromEnvironment, IdleConnTimeout: time.Minute, Protocols: new(http.Protocols)}
+	t.Protocols.SetHTTP1(true)
+	return t
+}()
+
 // Client follows no redirect: a POST would become a GET, and look like a success.
 var Client = &http.Client{
+	Transport:     Transport,
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 

@@ -34,6 +34,7 @@ func idleCosts(tabs []*rig.Tab, span time.Duration) []cost {
 func (c cost) report(b *testing.B, name string) {
 	b.ReportMetric(c.cpu.Seconds()*1000, name+"-cpu-ms/min")
 	b.ReportMetric(c.resident, name+"-MiB")
+	b.ReportMetric(c.private, name+"-private-MiB")
 }
 
 func BenchmarkIdle(b *testing.B) {
@@ -45,7 +46,7 @@ func BenchmarkIdle(b *testing.B) {
 		tabs = append(tabs, tab)
 	}
 	rig.Await(b, "a poll", w.Telegram.Polled)
-	for i, c := range idleCosts(tabs, 1*time.Minute) {
+	for i, c := range idleCosts(tabs, 5*time.Minute) {
 		c.report(b, launchers()[i].name)
 	}
 }
@@ -58,7 +59,7 @@ func BenchmarkRestarts(b *testing.B) {
 			b.Fatalf("restart %d: %+v", run, reply)
 		}
 		if awaitIdle(tab, run+1); run == 100 || run == 500 || run == 1000 {
-			b.ReportMetric(idleCosts([]*rig.Tab{tab}, 10*time.Second)[0].resident, fmt.Sprintf("after-%d-MiB", run))
+			idleCosts([]*rig.Tab{tab}, 10*time.Second)[0].report(b, fmt.Sprint("after-", run))
 		}
 	}
 }
@@ -118,10 +119,9 @@ func BenchmarkSessions(b *testing.B) {
 			}
 			var mean cost
 			for _, c := range idleCosts(tabs, time.Minute) {
-				mean = cost{mean.cpu + c.cpu/time.Duration(n), mean.resident + c.resident/float64(n), mean.proportional + c.proportional/float64(n)}
+				mean = cost{mean.cpu + c.cpu/time.Duration(n), mean.resident + c.resident/float64(n), mean.private + c.private/float64(n)}
 			}
 			mean.report(b, "each")
-			b.ReportMetric(mean.proportional, "each-pss-MiB")
 
 			w.Env["STANDIN_WIRE"] = os.DevNull
 			var startups []time.Duration

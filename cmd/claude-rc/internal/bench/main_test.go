@@ -78,8 +78,8 @@ func awaitIdle(tab *rig.Tab, run int) {
 
 // A cost is what a launcher's processes have used, without Claude.
 type cost struct {
-	cpu                    time.Duration
-	resident, proportional float64 // MiB
+	cpu               time.Duration
+	resident, private float64 // MiB; the rest of what is resident is code, which all sessions share
 }
 
 func costOf(tab *rig.Tab) (total cost) {
@@ -99,7 +99,7 @@ func costOf(tab *rig.Tab) (total cost) {
 		stat, memory := rig.Read(dir+"/stat"), rig.Read(dir+"/smaps_rollup")
 		total.cpu += time.Duration(field(stat, ")", 13)+field(stat, ")", 14)) * 10 * time.Millisecond // its children's
 		total.resident += field(memory, "\nRss:", 0) / 1024
-		total.proportional += field(memory, "\nPss:", 0) / 1024
+		total.private += field(memory, "\nAnonymous:", 0) / 1024
 	}
 	return total
 }
