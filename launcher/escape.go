@@ -57,14 +57,12 @@ func (s *scanner) step(b byte, to sink) {
 	case b == can || b == sub:
 		s.state = inText
 		to.text([]byte{b})
+	case s.state == inString && b == bel, s.state == inStringAfterEsc && b == '\\':
+		s.state = inText
 	case s.state == inString:
-		if b == bel {
-			s.state = inText
-		} else if b == esc {
+		if b == esc {
 			s.state = inStringAfterEsc
 		}
-	case s.state == inStringAfterEsc && b == '\\':
-		s.state = inText
 	case b == esc:
 		if s.state == afterEsc {
 			to.escape(esc)

@@ -119,7 +119,7 @@ func (m *Memory) waiting() Verdict {
 		return m.after(timeout, Block, CauseMenu)
 	case o.Conversation.Legibility == Garbled:
 		return m.after(timeout, Block, CauseUnreadable)
-	case m.promptRestarts >= MaxPromptRestarts:
+	case m.promptRestarts >= maxPromptRestarts:
 		return m.after(timeout, GiveUp, CauseWaiting)
 	}
 
@@ -157,7 +157,7 @@ func (m *Memory) busy() Verdict {
 
 func (m *Memory) deadLink() Verdict {
 	o, down := m.last, m.last.Now.Sub(m.linkAt)
-	if !(m.link == LinkDown && down >= m.rules.Link || m.link == LinkPending && down >= m.rules.Start) {
+	if dead := m.link == LinkDown && down >= m.rules.Link || m.link == LinkPending && down >= m.rules.Start; !dead {
 		return Verdict{}
 	}
 	v := Verdict{Action: Block, Cause: CauseLink, For: down, Drop: m.drop}

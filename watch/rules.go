@@ -17,9 +17,9 @@ const (
 	// workFactor stretches the busy timeout while work is in flight.
 	workFactor = 3
 	// Each restart at a prompt makes the next wait waitFactor times longer, and
-	// there are at most MaxPromptRestarts of them.
+	// there are at most maxPromptRestarts of them.
 	waitFactor        = 5
-	MaxPromptRestarts = 3
+	maxPromptRestarts = 3
 	// probeFactor stretches the silence that the next probe needs, up to maxProbeGap.
 	probeFactor = 4
 	maxProbeGap = 30 * time.Minute

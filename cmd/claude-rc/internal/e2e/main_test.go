@@ -67,9 +67,9 @@ func awaitState(w *rig.World, project string, state order.State) order.Session {
 
 // awaitStillness waits until claude-rc itself has watched a session make no
 // progress for a time, and so has had every chance to kill it.
-func awaitStillness(w *rig.World, project string, d time.Duration) {
+func awaitStillness(w *rig.World, d time.Duration) {
 	w.T.Helper()
-	awaitSession(w, project, "to be still for "+d.String(), func(s order.Session) bool { return s.SinceProgress >= int(d.Seconds()) })
+	awaitSession(w, "app", "to be still for "+d.String(), func(s order.Session) bool { return s.SinceProgress >= int(d.Seconds()) })
 }
 
 // leftAlone checks that Claude was never restarted, and what the user was told.

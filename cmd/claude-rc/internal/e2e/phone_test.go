@@ -54,7 +54,7 @@ func TestButtonsOfAStall(t *testing.T) {
 	stalled := w.AwaitMessage(0, "stalled")
 	equal(t, "buttons", labels(stalled), "Restart now; Wait 15 min; Open session")
 	press(w, stalled, "Wait 15 min", "No restart for 15m.")
-	awaitStillness(w, "app", 10*time.Second)
+	awaitStillness(w, 10*time.Second)
 	leftAlone(tab, "stalled command")
 
 	press(w, stalled, "Restart now", "app: Restarting.")
@@ -92,7 +92,7 @@ func TestCommands(t *testing.T) {
 	ask(w, "/Pause@"+telegramtest.Username+" APP", "Automatic restarts are off")
 	tab.Phone("do ask")
 	w.AwaitKinds("command stalled")
-	awaitStillness(w, "app", 4*time.Second)
+	awaitStillness(w, 4*time.Second)
 	equal(t, "starts while paused", tab.Starts(), 1)
 	ask(w, "/resume", "Automatic restarts are on")
 	w.AwaitMessage(0, "is back")

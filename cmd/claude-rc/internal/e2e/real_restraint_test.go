@@ -57,7 +57,7 @@ func TestRealBuildThatUsesTheProcessorGetsOneAlert(t *testing.T) {
 	w, _ := realWorld(t, func(rig.Request) rig.Reply { return rig.Bash("sh -c 'while :; do :; done'") }, "busy_timeout=4s")
 	w.Open("app", "hello")
 	contains(t, w.AwaitKinds("stalled")[0].Text, "using the processor")
-	awaitStillness(w, "app", 16*time.Second)
+	awaitStillness(w, 16*time.Second)
 	equal(t, "history", w.Kinds(), "stalled")
 }
 
@@ -120,7 +120,7 @@ func TestRealAlertedAndNotKilled(t *testing.T) {
 			}
 			w.Open("app", "hello")
 			equal(t, "reason", w.AwaitKinds("blocked")[0].Reason, reason)
-			awaitStillness(w, "app", 10*time.Second)
+			awaitStillness(w, 10*time.Second)
 			equal(t, "history", w.Kinds(), "blocked")
 		})
 	}
@@ -149,6 +149,6 @@ func TestRealPersonAtTheKeyboardIsLeftAlone(t *testing.T) {
 func TestRealSilentPromptAnswersTheProbe(t *testing.T) {
 	w, _ := realWorld(t, byWord, "frozen_timeout=5s")
 	w.Open("app", "ASK")
-	awaitStillness(w, "app", 12*time.Second)
+	awaitStillness(w, 12*time.Second)
 	equal(t, "history", w.Kinds(), "")
 }

@@ -94,7 +94,7 @@ func TestRealHangingEveryTimeEndsInGivingUp(t *testing.T) {
 	w.AwaitKinds(strings.Repeat(recovered+" ", 2) + "stalled")
 	kinds := strings.Repeat(recovered+" ", 5) + "gave_up"
 	w.AwaitKinds(kinds)
-	awaitStillness(w, "app", 7*time.Second)
+	awaitStillness(w, 7*time.Second)
 	equal(t, "history", w.Kinds(), kinds)
 	model.AwaitRequest(resumePrompt, 1)
 }
@@ -209,7 +209,7 @@ func TestRealCrash(t *testing.T) {
 	w, model := realWorld(t, byWord)
 	tab := w.Open("app", "SLEEP")
 	tool := awaitTool(tab)
-	awaitStillness(w, "app", 2*time.Second)
+	awaitStillness(w, 2*time.Second)
 	rig.Must(t, syscall.Kill(claudeOf(w, "busy").PID, syscall.SIGKILL))
 	w.AwaitKinds("crashed resumed")
 	equal(t, "the tool is alive", tool.Alive(), false)
@@ -243,7 +243,7 @@ func TestRealButtons(t *testing.T) {
 	tab := w.Open("app", "ASK")
 	stalled := w.AwaitMessage(0, "stalled")
 	w.Telegram.Press(telegramtest.Owner, stalled, "Wait 15 min")
-	awaitStillness(w, "app", 24*time.Second)
+	awaitStillness(w, 24*time.Second)
 	equal(t, "history", w.Kinds(), "stalled command")
 
 	w.Telegram.Press(telegramtest.Owner, stalled, "Restart now")
@@ -261,7 +261,7 @@ func TestRealPromptIsAnsweredThroughTheScreen(t *testing.T) {
 	w.Telegram.Say("/screen")
 	screen := w.AwaitMessage(0, "Do you want to proceed?")
 	contains(t, screen.Text, "touch x", "❯ 1. Yes\n", "4. No\n")
-	awaitStillness(w, "app", 3*time.Second) // whatever blinks has blinked
+	awaitStillness(w, 3*time.Second) // whatever blinks has blinked
 
 	w.Telegram.Press(telegramtest.Owner, screen, "1")
 	w.AwaitMessage(screen.ID, "Pressed 1.")

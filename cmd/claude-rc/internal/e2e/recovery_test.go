@@ -110,7 +110,7 @@ func TestHangingEveryTimeEndsInGivingUp(t *testing.T) {
 	tab.Start(rig.Program, "do hang")
 	kinds := strings.Repeat(recovered+" ", 5) + "gave_up"
 	w.AwaitKinds(kinds)
-	awaitStillness(w, "app", 3*time.Second)
+	awaitStillness(w, 3*time.Second)
 	equal(t, "history", w.Kinds(), kinds)
 	equal(t, "starts", tab.Starts(), 6)
 	equal(t, "survivors", len(tab.Survivors()), 1)
@@ -202,7 +202,7 @@ func TestLoginThatComesBackRestarts(t *testing.T) {
 	marker := filepath.Join(w.Home, "logged-out")
 	w.Write(marker, "")
 	w.Open("app", "do error 401 expired")
-	awaitStillness(w, "app", 3*time.Second)
+	awaitStillness(w, 3*time.Second)
 	equal(t, "history", w.Kinds(), "blocked")
 	rig.Must(t, os.Remove(marker))
 	contains(t, w.AwaitKinds("blocked killed resumed")[1].Text, "login is back")
@@ -211,7 +211,7 @@ func TestLoginThatComesBackRestarts(t *testing.T) {
 func TestNoRestartOnlyAlerts(t *testing.T) {
 	w := world(t)
 	tab := w.Open("app", "--no-restart", "--waiting-timeout=1s", "do ask")
-	awaitStillness(w, "app", 3*time.Second)
+	awaitStillness(w, 3*time.Second)
 	leftAlone(tab, "stalled")
 	contains(t, w.History()[0].Text, "no automatic restart")
 	contains(t, w.Run("restart", "APP").Out, "app: Restarting.")

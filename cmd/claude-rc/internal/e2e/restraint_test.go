@@ -23,7 +23,7 @@ func TestHealthyWorkIsLeftAlone(t *testing.T) {
 			w := world(t, "busy_timeout=3s", "frozen_timeout=3s", "link_timeout=1s")
 			tab := w.Open("app", script)
 			tab.AwaitEvent("done", 1)
-			awaitStillness(w, "app", 4*time.Second)
+			awaitStillness(w, 4*time.Second)
 			leftAlone(tab, "")
 		})
 	}
@@ -55,7 +55,7 @@ func TestAlertedAndNotKilled(t *testing.T) {
 			blocked := w.AwaitKinds("blocked")[0]
 			equal(t, "reason", blocked.Reason, c.reason)
 			contains(t, blocked.Text, c.text)
-			awaitStillness(w, "app", 6*time.Second)
+			awaitStillness(w, 6*time.Second)
 			leftAlone(tab, "blocked")
 		})
 	}
@@ -65,7 +65,7 @@ func TestBuildThatUsesTheProcessorGetsOneAlert(t *testing.T) {
 	w := world(t, "busy_timeout=3s", "waiting_timeout=3s")
 	tab := w.Open("app", "do job while :| do :| done; ask")
 	contains(t, w.AwaitKinds("stalled")[0].Text, "using the processor")
-	awaitStillness(w, "app", 7*time.Second)
+	awaitStillness(w, 7*time.Second)
 	leftAlone(tab, "stalled")
 }
 
@@ -111,7 +111,7 @@ func TestAnswerAfterTheWarningClears(t *testing.T) {
 func TestSilentPromptThatAnswersTheProbeIsNotFrozen(t *testing.T) {
 	w := world(t, "frozen_timeout=3s")
 	tab := w.Open("app", "do ask")
-	awaitStillness(w, "app", 7*time.Second)
+	awaitStillness(w, 7*time.Second)
 	leftAlone(tab, "")
 	contains(t, tab.Output(), "[99 columns]")
 	tab.AwaitScreen("[100 columns]")

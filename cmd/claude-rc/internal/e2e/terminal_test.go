@@ -184,7 +184,7 @@ func TestWithoutATerminalUnderNohup(t *testing.T) {
 	cmd := w.Command("nohup", rig.Program, "do ask")
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(cmd.Env, claude.Variable()), output, output
 	rig.Must(t, cmd.Start())
-	defer cmd.Process.Kill()
+	defer func() { _ = cmd.Process.Kill() }()
 
 	claude.AwaitEvent("prompt", 1)
 	rig.Must(t, cmd.Process.Signal(syscall.SIGHUP))

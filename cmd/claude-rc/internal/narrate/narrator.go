@@ -62,10 +62,12 @@ const remindAhead = 30 * time.Second
 
 // Verdict tells what is new in a verdict.
 func (n *Narrator) Verdict(s Scene, v watch.Verdict) {
-	if s.Link == watch.LinkUp {
+	switch s.Link {
+	case watch.LinkUp:
 		n.clear(s, &n.link, "The Remote Control link is back.")
-	} else if s.Link == watch.LinkEnded {
+	case watch.LinkEnded:
 		n.clear(s, &n.link, "The session was ended or moved from another device.")
+	case watch.LinkPending, watch.LinkDown:
 	}
 
 	in := &n.trouble

@@ -2,6 +2,7 @@ package rig
 
 import (
 	"encoding/json"
+	"maps"
 	"net"
 	"net/http/httptest"
 	"os"
@@ -32,12 +33,10 @@ func (w *World) UseRealClaude(script func(Request) Reply, projects ...string) *M
 
 	const key = "made-up-key-for-a-scripted-model"
 	w.Set("claude=" + RealClaude())
-	for name, value := range map[string]string{
+	maps.Copy(w.Env, map[string]string{
 		"ANTHROPIC_BASE_URL": server.URL, "ANTHROPIC_API_KEY": key, "CLAUDE_CODE_TMPDIR": w.Home,
 		"DISABLE_AUTOUPDATER": "1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "SHELL": "/bin/bash",
-	} {
-		w.Env[name] = value
-	}
+	})
 	trusted := object{}
 	for _, project := range projects {
 		trusted[filepath.Join(w.Home, project)] = object{"hasTrustDialogAccepted": true}

@@ -36,7 +36,10 @@ type Tab struct {
 }
 
 // The size of a new tab.
-const Columns, Rows = 100, 30
+const (
+	Columns = 100
+	Rows    = 30
+)
 
 // NewTab opens a terminal in a project's folder, with nothing in it yet.
 func (w *World) NewTab(project string) *Tab {

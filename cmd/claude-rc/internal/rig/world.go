@@ -28,7 +28,10 @@ import (
 )
 
 // The programs that Main builds.
-var Program, StandIn string
+var (
+	Program string
+	StandIn string
+)
 
 // Main builds the programs and runs the tests. RIG_PROGRAM names a claude-rc to use instead.
 func Main(m *testing.M) {

@@ -42,10 +42,12 @@ func (s *Session) quit(now time.Time, sig syscall.Signal) {
 	if sig == syscall.SIGHUP {
 		s.quitting = "Its terminal was closed."
 	}
-	if s.phase == running {
+	switch s.phase {
+	case running:
 		s.stop(watch.Verdict{})
-	} else if s.phase == down {
+	case down:
 		s.end(now, s.quitting, false)
+	case stopping, over:
 	}
 }
 

@@ -93,7 +93,9 @@ func (c *channels) lost(w *rig.World, all []*session) (missing int) {
 		}
 		return missing == 0
 	}
-	_ = eventually(count) || eventually(count) // the longest back-off is more than one wait
+	if !eventually(count) {
+		eventually(count) // the longest back-off is more than one wait
+	}
 	w.T.Logf("%d alerts arrived, and %d of them are in the history", len(c.arrived), len(w.History()))
 	return missing
 }

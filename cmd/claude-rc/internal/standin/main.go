@@ -65,7 +65,7 @@ func main() {
 	}
 	switch script {
 	case "do fail-start":
-		os.Exit(1)
+		c.exit(1)
 	case "do hang-start":
 		time.Sleep(time.Hour)
 	}
