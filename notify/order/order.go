@@ -38,12 +38,12 @@ type Order struct {
 
 // Encode returns the order as a button's data, which Telegram limits to 64 bytes.
 func (o Order) Encode() string {
-	return strings.Join([]string{string(o.Verb), o.Tab, strconv.Itoa(o.Run), o.Ticket, o.Key}, " ")
+	return strings.Join([]string{string(o.Verb), o.Tab, strconv.Itoa(o.Run), o.Ticket, o.Key}, ":")
 }
 
 // Decode reads a button's data.
 func Decode(data string) (o Order, ok bool) {
-	fields := strings.Split(data, " ")
+	fields := strings.Split(data, ":")
 	if len(fields) != 5 {
 		return Order{}, false
 	}

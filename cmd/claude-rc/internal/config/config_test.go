@@ -83,7 +83,9 @@ func TestSettingsAsPeopleTypeThem(t *testing.T) {
 func TestMistakesAreNamedWithFileAndLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"\nbusy_timeout = 10m":                  "config.toml:2: ",
-		"notify = “ntfy”":                       "config.toml:1: ",
+		"notify = “ntfy”":                       "config.toml:1: '“' (U+201C) cannot stand outside quotes",
+		"\nnotify =\u00a0'ntfy'":                "config.toml:2: '\\u00a0' (U+00A0)",
+		"notify = [\n":                          "config.toml:",
 		"\n\nbusy_timeout = \"1,5m\"":           `config.toml:3: busy_timeout: "1,5m" is not a length of time`,
 		"busy_timeout = \"999d\"":               "limit of 365 days",
 		"busy_timeout = 1\nbusy-timeout = 2":    "config.toml:2: busy_timeout is set on line 1 already",

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -62,12 +64,7 @@ func readFile(path string) (file, error) {
 func parseFile(path string, text []byte) (file, error) {
 	// Only the decoder checks everything, and only the parser knows the places.
 	if err := toml.Unmarshal(text, &map[string]any{}); err != nil {
-		line := 1
-		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ = syntax.Position()
-		}
-		return file{}, fmt.Errorf("%s:%d: %s; write each setting once, like key = \"value\", in UTF-8",
-			path, line, notify.Clip(notify.Plain(strings.TrimPrefix(err.Error(), "toml: ")), 120))
+		return file{}, syntaxError(path, text, err)
 	}
 
 	f := file{path: path, text: text, headers: map[string]int{}}
@@ -84,6 +81,20 @@ func parseFile(path string, text []byte) (file, error) {
 		}
 	}
 	return f, parser.Error()
+}
+
+// syntaxError names a pasted character itself, since the decoder would name its first byte.
+func syntaxError(path string, text []byte, err error) error {
+	line, column := 1, 1
+	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, column = syntax.Position()
+	}
+	rest := bytes.SplitN(text, []byte("\n"), line)[line-1]
+	if r, size := utf8.DecodeRune(rest[min(column-1, len(rest)):]); size > 1 {
+		return fmt.Errorf("%s:%d: %q (%U) cannot stand outside quotes; type plain spaces and straight quotes", path, line, r, r)
+	}
+	return fmt.Errorf("%s:%d: %s; write each setting once, like key = \"value\", in UTF-8",
+		path, line, notify.Clip(notify.Plain(strings.TrimPrefix(err.Error(), "toml: ")), 120))
 }
 
 // readKey returns a key's path, and where its first and last parts begin.

@@ -56,7 +56,7 @@ func (s *Setup) Run(ctx context.Context, name notify.Name) error {
 	if s.Settings.Notify != nil && !slices.Contains(s.Settings.Notify, name) {
 		s.say("Your notify setting leaves %s out. Add it there.", name)
 	}
-	s.say("Sessions that are running already will use it from their next start.")
+	s.say("A claude-rc that is already running keeps its old settings.")
 	return nil
 }
 

@@ -14,7 +14,7 @@ claude_rc() {
 		STANDIN_DIR="$home/stand-in" CLAUDE_RC_KEEP_AWAKE=false "$bin/claude-rc" "$@"
 }
 
-echo 'A stand-in for Claude Code is about to ask for a permission. Leave it unanswered.'
+echo 'A stand-in for Claude Code will ask for a permission. Leave it unanswered.'
 sleep 2
 claude_rc --claude "$bin/stand-in" --notify none --waiting-timeout 8s 'do think 1s; ask rm -rf build'
 printf '\n$ claude-rc history\n'
