@@ -31,6 +31,7 @@ type courier struct {
 
 	mu         sync.Mutex
 	unrecorded []outcome // sent or refused while the disk was failing
+	declined   []int64   // other processes' alerts, which the service has refused from us
 	stuckOn    string    // the error of the last attempt, if it is to be made again
 }
 
@@ -113,6 +114,7 @@ func (c *courier) deliver(ctx context.Context, store *Store, queue []parcel, now
 		return lockRetry
 	case failure.Final:
 		result.state, result.cause = Failed, failure.Cause
+		result.alerts = c.declineOthers(store, result)
 		if !c.reported && envelope.Kind != Test && envelope.Reason != ReasonChannel {
 			c.reported = true
 			c.outbox.reportFailure(c.channel, envelope.Alert, failure.Cause)
@@ -124,7 +126,32 @@ func (c *courier) deliver(ctx context.Context, store *Store, queue []parcel, now
 	}
 	c.outbox.Log.Info("delivery", "channel", c.channel.Name, "alerts", result.alerts, "state", result.state, "error", result.cause)
 	c.record(store, result)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.stuckOn = ""; result.state == Queued {
+		c.stuckOn = result.cause
+	}
 	return pause
+}
+
+// declineOthers returns those of the refused alerts that are this process's own. The
+// rest stay queued, and we pass them by: another process may have a newer token.
+func (c *courier) declineOthers(store *Store, refusal outcome) (own []int64) {
+	others := outcome{state: Queued, cause: refusal.cause}
+	for _, id := range refusal.alerts {
+		if store.path == "" || c.outbox.hasPosted(id) {
+			own = append(own, id)
+		} else {
+			others.alerts = append(others.alerts, id)
+		}
+	}
+	if others.alerts != nil {
+		c.record(store, others)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.declined = append(c.declined, others.alerts...)
+	}
+	return own
 }
 
 // address links a message to the earlier ones of its incidents.
@@ -164,7 +191,7 @@ func (c *courier) queue(limit int) (from *Store, oldest []parcel) {
 
 func (c *courier) queueIn(store *Store, limit int) []parcel {
 	c.mu.Lock()
-	var handled []int64
+	handled := slices.Clone(c.declined)
 	for _, o := range c.unrecorded {
 		handled = append(handled, o.alerts...)
 	}
@@ -181,22 +208,19 @@ func (c *courier) queueIn(store *Store, limit int) []parcel {
 
 // record keeps in memory what the disk will not take, so that nothing is sent in a loop.
 func (c *courier) record(store *Store, o outcome) {
-	err := store.record(c.destination, o)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.stuckOn = ""
-	if o.state == Queued {
-		c.stuckOn = o.cause
-	} else if err != nil {
+	if err := store.record(c.destination, o); err != nil && o.state != Queued {
 		c.outbox.Log.Warn("cannot record a delivery", "error", err)
+		c.mu.Lock()
+		defer c.mu.Unlock()
 		c.unrecorded = append(c.unrecorded, o)
 	}
 }
 
 func (c *courier) recordAgain() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	// Only this goroutine changes the list, and the lock must not wait on the disk.
 	for len(c.unrecorded) > 0 && c.outbox.stores()[0].record(c.destination, c.unrecorded[0]) == nil {
+		c.mu.Lock()
 		c.unrecorded = c.unrecorded[1:]
+		c.mu.Unlock()
 	}
 }

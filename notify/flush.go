@@ -6,26 +6,31 @@ import (
 	"time"
 )
 
-// Flush waits, while Run runs, until nothing is queued or ctx is done. It returns
-// how many alerts are still queued for each channel that has any.
-func (o *Outbox) Flush(ctx context.Context) map[Name]int {
-	left := map[Name]int{}
+// Flush waits, while Run runs, until nothing is queued or ctx is done. It counts for
+// each channel what is left: on disk for a later process, and only in our memory.
+func (o *Outbox) Flush(ctx context.Context) (stored, unstored map[Name]int) {
 	o.rouse()
 	poll(ctx, func() bool {
-		unstored := int(o.unstored.Load())
-		clear(left)
-		for _, c := range o.couriers {
-			queued := unstored
-			for _, store := range o.stores() {
-				queued += len(c.queueIn(store, maxBatch))
-			}
-			if queued > 0 {
-				left[c.channel.Name] = queued
+		stored, unstored = map[Name]int{}, map[Name]int{}
+		count := func(in map[Name]int, channel Name, n int) {
+			if n > 0 {
+				in[channel] += n
 			}
 		}
-		return unstored == 0 && len(left) == 0
+		arriving := int(o.unstored.Load())
+		for _, c := range o.couriers {
+			count(unstored, c.channel.Name, arriving)
+			for _, store := range o.stores() {
+				if n := len(c.queueIn(store, maxBatch)); store.path == "" {
+					count(unstored, c.channel.Name, n)
+				} else {
+					count(stored, c.channel.Name, n)
+				}
+			}
+		}
+		return arriving+len(stored)+len(unstored) == 0
 	})
-	return left
+	return stored, unstored
 }
 
 // Try posts an alert and waits, while Run runs, until each channel has delivered it

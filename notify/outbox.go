@@ -37,8 +37,9 @@ type Outbox struct {
 	unstored atomic.Int64
 	closed   chan struct{}
 
-	mu    sync.Mutex // guards Store and spare
-	spare *Store
+	mu     sync.Mutex // guards Store too
+	spare  *Store
+	posted []int64 // the ids of the latest alerts that this process has stored
 }
 
 // intakeSize is how many alerts can wait for a disk that hangs.
@@ -101,6 +102,9 @@ func (o *Outbox) add(channels []Channel, a Alert) (*Store, int64) {
 		}
 		var id int64
 		if id, err = store.Add(channels, a); err == nil {
+			o.mu.Lock()
+			o.posted = append(o.posted[max(0, len(o.posted)-maxBatch):], id)
+			o.mu.Unlock()
 			o.rouse()
 			return store, id
 		} else if !IsDamaged(err) {
@@ -111,6 +115,12 @@ func (o *Outbox) add(channels []Channel, a Alert) (*Store, int64) {
 		o.Log.Warn("cannot store an alert; it is queued in memory", "error", err)
 	}
 	return o.addToSpare(channels, a)
+}
+
+func (o *Outbox) hasPosted(id int64) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return slices.Contains(o.posted, id)
 }
 
 func (o *Outbox) addToSpare(channels []Channel, a Alert) (store *Store, id int64) {
@@ -158,6 +168,13 @@ func (o *Outbox) stores() []*Store {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return slices.DeleteFunc([]*Store{o.Store, o.spare}, func(s *Store) bool { return s == nil })
+}
+
+// History returns the store on disk, or nil if there is none.
+func (o *Outbox) History() *Store {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.Store
 }
 
 // List reads the history.

@@ -155,6 +155,34 @@ func TestOldBacklogGoesAsOneSummary(t *testing.T) {
 	})
 }
 
+func TestSummaryBeginsWithWhatStillNeedsTheUser(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in := failing(time.Hour, errOutage)
+		outbox, _ := runOutbox(t, t.TempDir(), nil, in.channel("a"))
+		outbox.Post(notify.Alert{Time: time.Now(), Kind: notify.Blocked, Incident: "i", Title: "moved on"})
+		outbox.Post(notify.Alert{Time: time.Now(), Kind: notify.Blocked, Incident: "open", Host: "desk", Title: "needs you", Body: "Log in."})
+		for range 7 {
+			outbox.Post(alert("noise"))
+		}
+		want := "9 late alerts from desk " + time.Now().Format("15:04") + " needs you\nLog in.\n2 earlier ones"
+		time.Sleep(2 * time.Hour)
+		in.expect(t, want)
+	})
+}
+
+func TestRevokedTokenFailsOnlyTheAlertsOfItsOwnProcess(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir, renewed, revoked := t.TempDir(), failing(5*time.Minute, errOutage), failing(time.Hour, notify.StatusError(401, ""))
+		outbox, _ := runOutbox(t, dir, nil, renewed.channel("a"))
+		runOutbox(t, dir, nil, revoked.channel("a"))
+		outbox.Post(alert("one"))
+		time.Sleep(9 * time.Minute)
+		if renewed.expect(t, "one"); revoked.attempts != 1 {
+			t.Errorf("the revoked token was tried %d times", revoked.attempts)
+		}
+	})
+}
+
 func TestDeliveryIsGivenUpAfterADayAndTheAlertKeptAsLongAsAsked(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		in := failing(25*time.Hour, &notify.SendError{Cause: "429", RetryAfter: time.Hour})
@@ -178,7 +206,7 @@ func TestQueueOfAnotherDestinationIsNotSent(t *testing.T) {
 		outbox.Post(alert("one"))
 		ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
 		defer cancel()
-		if left := outbox.Flush(ctx); left["a"] != 1 {
+		if left, lost := outbox.Flush(ctx); left["a"] != 1 || len(lost) > 0 {
 			t.Errorf("left after the flush: %v", left)
 		}
 		stop()

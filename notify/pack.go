@@ -38,20 +38,34 @@ func pack(queue []parcel, now time.Time) (*Envelope, []parcel) {
 	return e, queue[:1]
 }
 
-// summarize ends on the newest alerts, since those say how things stand now.
+// summarize begins with what still needs the user, which is never said a second
+// time, and ends on the newest alerts, since those say how things stand now.
 func summarize(backlog []parcel) *Envelope {
+	newest := backlog[len(backlog)-1]
+	e := &Envelope{Alert: newest.Alert, Covers: len(backlog)}
 	var lines []string
-	if left := len(backlog) - summaryLines; left > 0 {
-		lines = append(lines, fmt.Sprintf("%d earlier ones are in `claude-rc history`.", left))
+	var rest []parcel
+	for i, p := range backlog {
+		sameIncident := func(later parcel) bool { return later.Incident == p.Incident }
+		if p.Kind.Urgency() == Urgent && !slices.ContainsFunc(backlog[i+1:], sameIncident) {
+			e.Alert, lines = p.Alert, append(lines, p.headline(), p.Body)
+		} else {
+			rest = append(rest, p)
+		}
 	}
-	for _, p := range backlog[max(0, len(backlog)-summaryLines):] {
-		lines = append(lines, p.Time.Format("15:04 ")+p.Title)
+	if left := len(rest) - summaryLines; left > 0 {
+		lines, rest = append(lines, fmt.Sprintf("%d earlier ones are in `claude-rc history`.", left)), rest[left:]
 	}
-	e := &Envelope{Alert: backlog[len(backlog)-1].Alert, Covers: len(backlog)}
-	e.Title = fmt.Sprintf("%d late alerts from %s", len(backlog), e.Host)
-	e.Body = strings.Join(append(lines, e.Body), "\n")
+	for _, p := range rest {
+		if lines = append(lines, p.headline()); p.ID == newest.ID {
+			lines = append(lines, p.Body)
+		}
+	}
+	e.Title, e.Body = fmt.Sprintf("%d late alerts from %s", len(backlog), e.Host), strings.Join(lines, "\n")
 	return e
 }
+
+func (p parcel) headline() string { return p.Time.Format("15:04 ") + p.Title }
 
 // Urgency returns how hard the message asks for attention. A summary is never silent.
 func (e *Envelope) Urgency() Urgency {

@@ -99,6 +99,9 @@ func openFile(path string) (*Store, error) {
 	}
 	store, err := openDatabase((&url.URL{Scheme: "file", OmitHost: true, Path: path}).String())
 	if err == nil {
+		// A write that waits for another process must not hold up a read.
+		store.db.SetMaxOpenConns(0)
+		store.db.SetMaxIdleConns(1)
 		store.path = path
 		store.file, _ = os.Stat(path)
 	}
@@ -147,12 +150,12 @@ func (s *Store) migrate() error {
 // IsDamaged reports whether an error means that the history file is broken, and
 // not merely busy or on a full disk.
 func IsDamaged(err error) bool {
+	return hasCode(err, sqlite3.SQLITE_CORRUPT) || hasCode(err, sqlite3.SQLITE_NOTADB)
+}
+
+func hasCode(err error, code int) bool {
 	failure, ok := errors.AsType[*sqlite.Error](err)
-	if !ok {
-		return false
-	}
-	code := failure.Code() & 0xff
-	return code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB
+	return ok && failure.Code()&0xff == code
 }
 
 // Renew returns a store to use in place of this one after it failed with the given

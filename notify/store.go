@@ -7,7 +7,10 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
+
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // Store is the history of alerts, and the queue of their deliveries. Any number of
@@ -15,17 +18,27 @@ import (
 type Store struct {
 	SetAside string // where a damaged predecessor was moved to, if there was one
 
-	db   *sql.DB
-	path string
-	file os.FileInfo
+	db       *sql.DB
+	path     string
+	file     os.FileInfo
+	lockedAt atomic.Int64 // when a write last gave up on another process, in Unix nanoseconds
 }
 
 // Close closes the store.
 func (s *Store) Close() error { return s.db.Close() }
 
+var errLocked = errors.New("another process holds the history locked")
+
+// transact fails at once for a time after it has met a lock that stays, so that not every alert waits for it.
 func (s *Store) transact(do func(*sql.Tx) error) error {
+	if time.Since(time.Unix(0, s.lockedAt.Load())).Abs() < 3*busyTimeout {
+		return errLocked
+	}
 	tx, err := s.db.Begin()
 	if err != nil {
+		if hasCode(err, sqlite3.SQLITE_BUSY) {
+			s.lockedAt.Store(time.Now().UnixNano())
+		}
 		return err
 	}
 	if err := do(tx); err != nil {

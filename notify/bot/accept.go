@@ -32,17 +32,21 @@ func (b *Bot) accept(ctx context.Context, update gotgbot.Update) func(context.Co
 	if message == nil || message.From == nil || message.ForwardOrigin != nil {
 		return nil
 	}
+	if message.MigrateToChatId != 0 && message.Chat.Id == b.Client.Chat() {
+		b.Client.Follow(message.MigrateToChatId)
+	}
 	name, addressee, argument := splitCommand(message.Text)
+	sentAt := time.Unix(message.Date, 0)
 	if name == "start" && b.pair(argument, message) {
 		return nil
 	}
-	if !b.obeys(*message.From, message.Chat) || time.Since(time.Unix(message.Date, 0)) > maxAge {
+	if !b.obeys(*message.From, message.Chat) || time.Since(sentAt) > maxAge {
 		return nil
 	}
 	if name == "" && message.Chat.Type != gotgbot.ChatTypePrivate || addressee != "" && !b.isMe(ctx, addressee) {
 		return nil
 	}
-	return func(ctx context.Context) { b.command(ctx, name, argument) }
+	return func(ctx context.Context) { b.command(ctx, name, argument, sentAt) }
 }
 
 func (b *Bot) obeys(user gotgbot.User, chat gotgbot.Chat) bool {

@@ -25,20 +25,23 @@ var menu = []gotgbot.BotCommand{
 }
 
 func (b *Bot) publishMenu(ctx context.Context) {
-	opts := &gotgbot.SetMyCommandsOpts{Scope: gotgbot.BotCommandScopeChat{ChatId: b.Client.Chat()}}
-	if _, err := b.Client.SetMyCommandsWithContext(ctx, menu, opts); err != nil {
+	err := b.Client.InChat(func(chat int64) error {
+		_, err := b.Client.SetMyCommandsWithContext(ctx, menu, &gotgbot.SetMyCommandsOpts{Scope: gotgbot.BotCommandScopeChat{ChatId: chat}})
+		return err
+	})
+	if err != nil {
 		b.Log.Warn("cannot set Telegram's command menu", "error", err)
 	}
 }
 
-func (b *Bot) command(ctx context.Context, name, argument string) {
+func (b *Bot) command(ctx context.Context, name, argument string, sentAt time.Time) {
 	switch verb := order.Verb(name); verb {
 	case order.Status:
 		b.status(ctx, argument)
 	case "history":
 		b.history(ctx, argument)
 	case order.Restart, order.Pause, order.Resume, order.Screen:
-		b.choose(ctx, verb, argument)
+		b.choose(ctx, verb, argument, sentAt)
 	default:
 		b.help(ctx)
 	}
@@ -89,11 +92,11 @@ func (b *Bot) history(ctx context.Context, project string) {
 }
 
 // choose gives an order to the one session that is meant, or asks which.
-func (b *Bot) choose(ctx context.Context, verb order.Verb, name string) {
+func (b *Bot) choose(ctx context.Context, verb order.Verb, name string, sentAt time.Time) {
 	sessions := b.find(ctx, name)
 	var buttons [][]telegram.Button
 	for _, s := range sessions {
-		o := order.Order{Verb: verb, Tab: s.Tab, Run: s.Run}
+		o := order.Order{Verb: verb, Tab: s.Tab, Run: s.Run, Phone: order.Phone{SentAt: sentAt}}
 		if len(sessions) == 1 {
 			b.give(ctx, o, 0)
 			return
@@ -122,7 +125,7 @@ func (b *Bot) give(ctx context.Context, o order.Order, replyTo int64) bool {
 		b.reply(ctx, telegram.Message{Text: "The screen and its keys are for a private chat only.", ReplyTo: replyTo})
 		return false
 	}
-	o.Phone = true
+	o.Phone.Chat, o.Phone.User = b.Client.Config.Chat, b.Client.Config.Owner()
 	reply, err := b.Sessions.Give(ctx, o)
 	if err != nil {
 		b.reply(ctx, telegram.Message{Text: "That session has ended, or does not answer.", ReplyTo: replyTo})

@@ -54,6 +54,25 @@ func (o Offer) Wait(ctx context.Context) (p Pairing, err error) {
 	return p, fmt.Errorf("nobody has used the code: %w", context.Cause(ctx))
 }
 
+// A pairingRecord is the last pairing that set-up has saved.
+type pairingRecord struct {
+	Chat, User int64
+	At         time.Time
+}
+
+// Announce tells the running bots that a pairing has been saved.
+func (s *Seat) Announce(chat, user int64) error {
+	return writeJSON(s.base+".paired", pairingRecord{chat, user, time.Now()})
+}
+
+// superseded reports whether someone else has been paired since this bot read its settings.
+func (b *Bot) superseded() bool {
+	var last pairingRecord
+	data, _ := os.ReadFile(b.Seat.base + ".paired")
+	return json.Unmarshal(data, &last) == nil && last.At.After(b.Since) &&
+		(last.Chat != b.Client.Config.Chat || last.User != b.Client.Config.Owner())
+}
+
 // pair reports whether the message holds an open offer's code, and uses it up.
 func (b *Bot) pair(code string, message *gotgbot.Message) bool {
 	path := b.Seat.offerPath(code)

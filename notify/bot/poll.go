@@ -36,6 +36,7 @@ type Bot struct {
 	Sessions Sessions
 	History  func(notify.Query) ([]notify.Alert, error)
 	Conflict func(cause string) // called once, if another program is using the bot
+	Since    time.Time          // when the settings were read
 	Log      *slog.Logger
 
 	conflict sync.Once
@@ -92,6 +93,10 @@ func (b *Bot) poll(ctx context.Context, jobs chan<- func(context.Context)) {
 	for failing := false; ctx.Err() == nil; {
 		began := time.Now()
 		updates, err := b.fetch(ctx, offset)
+		if b.superseded() {
+			b.Log.Info("another chat or user has been paired, so a later claude-rc must poll")
+			return // the updates are not confirmed, and come again
+		}
 		if err != nil {
 			sleep(ctx, max(b.failed(ctx, err, !failing), pauses.NextBackOff()))
 			failing = true

@@ -33,7 +33,14 @@ type Order struct {
 	Run    int    `json:"run"`
 	Ticket string `json:"ticket,omitempty"` // an incident's id, or for Press a screen's
 	Key    string `json:"key,omitempty"`
-	Phone  bool   `json:"phone,omitempty"`
+	Phone  Phone  `json:"phone,omitzero"` // zero for an order from a terminal
+}
+
+// Phone says who gave an order in Telegram, so that each session can hold it against its own pairing.
+type Phone struct {
+	Chat   int64     `json:"chat"` // as configured, even if the group has been upgraded since
+	User   int64     `json:"user"`
+	SentAt time.Time `json:"sent_at,omitzero"` // a press has no time
 }
 
 // Encode returns the order as a button's data, which Telegram limits to 64 bytes.

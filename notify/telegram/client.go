@@ -70,6 +70,19 @@ func NewClient(config Config) *Client {
 // Chat returns the paired chat.
 func (c *Client) Chat() int64 { return c.chat.Load() }
 
+// Follow takes the id that the paired group has been given in an upgrade.
+func (c *Client) Follow(chat int64) { c.chat.Store(chat) }
+
+// InChat makes a request about the paired chat, and again if the answer is that it has a new id.
+func (c *Client) InChat(request func(chat int64) error) error {
+	err := request(c.Chat())
+	if failure, ok := errors.AsType[*Error](err); ok && failure.migratedTo != 0 {
+		c.Follow(failure.migratedTo)
+		return request(c.Chat())
+	}
+	return err
+}
+
 // Error is a failed request.
 type Error struct {
 	*notify.SendError
@@ -133,11 +146,11 @@ func (c *Client) Say(ctx context.Context, m Message) (int64, error) {
 		opts.ReplyMarkup = gotgbot.InlineKeyboardMarkup{InlineKeyboard: m.Buttons}
 	}
 
-	sent, err := c.SendMessageWithContext(ctx, c.Chat(), text, opts)
-	if failure, ok := errors.AsType[*Error](err); ok && failure.migratedTo != 0 {
-		c.chat.Store(failure.migratedTo)
-		sent, err = c.SendMessageWithContext(ctx, c.Chat(), text, opts)
-	}
+	var sent *gotgbot.Message
+	err := c.InChat(func(chat int64) (err error) {
+		sent, err = c.SendMessageWithContext(ctx, chat, text, opts)
+		return err
+	})
 	if err != nil {
 		return 0, err
 	}

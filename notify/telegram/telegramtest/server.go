@@ -3,6 +3,7 @@
 package telegramtest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -123,7 +124,10 @@ func (s *Server) call(r *http.Request) (result any, refusal *Refusal) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.refuse != nil {
-		if refusal := s.refuse(method, number(r, "chat_id")); refusal != nil {
+		scope := decode[struct {
+			Chat int64 `json:"chat_id"`
+		}](r, "scope")
+		if refusal := s.refuse(method, cmp.Or(number(r, "chat_id"), scope.Chat)); refusal != nil {
 			return nil, refusal
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
-	"maps"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -14,7 +13,6 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -24,9 +22,7 @@ import (
 	"claude-rc/cmd/claude-rc/internal/narrate"
 	"claude-rc/cmd/claude-rc/internal/report"
 	"claude-rc/cmd/claude-rc/internal/sensor"
-	"claude-rc/cmd/claude-rc/internal/supervisor"
 	"claude-rc/notify"
-	"claude-rc/notify/desktop"
 	"claude-rc/notify/telegram"
 )
 
@@ -50,10 +46,18 @@ func load(cmd *cobra.Command) (*app, error) {
 			flags[s.Key] = cmd.Flags().Lookup(s.Flag()).Value.String()
 		}
 	}
-	logFile := &lumberjack.Logger{Filename: home.Log(), MaxSize: 5, MaxBackups: 2}
+	logFile := sharedLog{&lumberjack.Logger{Filename: home.Log(), MaxSize: 5, MaxBackups: 2}}
 	a := &app{home: home, log: slog.New(slog.NewTextHandler(logFile, nil)).With("pid", os.Getpid())}
 	a.settings, err = config.Load(home, os.Getenv, flags)
 	return a, err
+}
+
+// sharedLog opens the file for each line, because other tabs append to it and rotate it.
+type sharedLog struct{ file *lumberjack.Logger }
+
+func (l sharedLog) Write(line []byte) (int, error) {
+	defer l.file.Close()
+	return l.file.Write(line)
 }
 
 // claude finds Claude Code. Even after an error, the result knows Claude's folder.
@@ -73,68 +77,6 @@ func (a *app) claude() (sensor.Claude, error) {
 		return claude, exit{statusNoClaude, fmt.Errorf("%s is claude-rc itself; give Claude Code's path with --claude", claude.Path)}
 	}
 	return claude, nil
-}
-
-func (a *app) openHistory() (*notify.Store, error) {
-	if err := a.home.Make(); err != nil {
-		return nil, err
-	}
-	store, err := notify.Open(a.home.History())
-	if err == nil {
-		warnIfSetAside(store)
-	}
-	return store, err
-}
-
-func warnIfSetAside(store *notify.Store) {
-	if store != nil && store.SetAside != "" {
-		warn("the history was damaged; it is kept as " + store.SetAside + ", and a new one has begun")
-		store.SetAside = ""
-	}
-}
-
-// openOutbox goes on without a history if need be: alerts matter more than their record.
-func (a *app) openOutbox(names []notify.Name) *notify.Outbox {
-	var channels []notify.Channel
-	for _, name := range names {
-		switch name {
-		case desktop.Name:
-			self, _ := os.Executable()
-			channels = append(channels, desktop.New([]string{self, desktopVerb}, config.WithoutSecrets(os.Environ()), os.Getenv))
-		case telegram.Name:
-			a.telegram = telegram.NewClient(a.settings.Telegram)
-			channels = append(channels, a.telegram.Channel())
-		default:
-			channels = append(channels, a.settings.Channel(name))
-		}
-	}
-	store, err := a.openHistory()
-	if err != nil {
-		warn(err.Error() + "; alerts will be sent, but not kept")
-	}
-	return notify.NewOutbox(notify.OutboxConfig{Store: store, LockDir: a.home.Run(), Channels: channels, Keep: a.settings.Keep(), Log: a.log})
-}
-
-// flushTime is how long an exit waits for alerts, with room to stay within 3 s.
-const flushTime = 2800 * time.Millisecond
-
-func closeOutbox(outbox *notify.Outbox, services *supervisor.Services) {
-	ctx, cancel := context.WithTimeout(context.Background(), flushTime)
-	defer cancel()
-	left := outbox.Flush(ctx)
-	services.Stop()
-	_ = outbox.Close() // everything in it has been committed
-
-	warnIfSetAside(outbox.Store)
-	var counts []string
-	for _, name := range slices.Sorted(maps.Keys(left)) {
-		counts = append(counts, fmt.Sprintf("%d for %s", left[name], name))
-	}
-	if len(counts) > 0 && outbox.Store == nil {
-		warn("alerts not sent: " + strings.Join(counts, ", "))
-	} else if len(counts) > 0 {
-		warn("alerts still queued: " + strings.Join(counts, ", ") + "; the next claude-rc will send them")
-	}
 }
 
 func narrator(dir string, post func(notify.Alert)) *narrate.Narrator {

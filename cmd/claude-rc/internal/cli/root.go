@@ -9,10 +9,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"claude-rc/cmd/claude-rc/internal/config"
-	"claude-rc/launcher"
 	"claude-rc/notify"
 )
 
@@ -102,51 +100,4 @@ func addSettings(cmd *cobra.Command, keys ...string) {
 			cmd.Flags().String(s.Flag(), s.Default, s.Help)
 		}
 	}
-}
-
-// route puts a command line in the order that cobra needs: a command of ours
-// first, or else our flags and then, behind "--", all that is Claude's. Left to
-// itself, cobra would drop the flags that it does not know.
-func route(root *cobra.Command, args []string) []string {
-	known := launcher.KnownOptions()
-	var ours, claudes []string
-	for len(args) > 0 {
-		word, n := args[0], 1
-		flag := ourFlag(root.Flags(), word)
-		switch {
-		case len(claudes) == 0 && isCommand(root, word):
-			return slices.Concat(args[:1], ours, args[1:])
-		case word == "--":
-			n = len(args)
-		case flag != nil && flag.NoOptDefVal == "" && !strings.Contains(word, "="),
-			known[word] == launcher.OneValue, known[word] == launcher.ManyValues: // its value may look like anything
-			if n = 2; len(args) == 1 && flag != nil {
-				return append(ours, word) // for cobra to say that the value is missing
-			}
-		}
-		n = min(n, len(args))
-		if flag != nil {
-			ours = append(ours, args[:n]...)
-		} else {
-			claudes = append(claudes, args[:n]...)
-		}
-		args = args[n:]
-	}
-	return slices.Concat(ours, []string{"--"}, claudes)
-}
-
-func ourFlag(flags *pflag.FlagSet, word string) *pflag.Flag {
-	if word == "-h" || word == "-v" {
-		return flags.ShorthandLookup(word[1:])
-	}
-	name, _, _ := strings.Cut(word, "=")
-	if name, long := strings.CutPrefix(name, "--"); long {
-		return flags.Lookup(name)
-	}
-	return nil
-}
-
-func isCommand(root *cobra.Command, word string) bool {
-	return word == cobra.ShellCompRequestCmd || word == cobra.ShellCompNoDescRequestCmd ||
-		slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == word })
 }

@@ -143,6 +143,22 @@ func TestHistoryOfANewerReleaseIsLeftUntouched(t *testing.T) {
 	equal(t, "it is unchanged", rig.Read(w.Path("history.db")) == before, true)
 }
 
+func TestLockedHistoryHoldsUpNoAlertForLong(t *testing.T) {
+	w := world(t, "waiting_timeout=1s")
+	w.Run("history")
+	db, err := sql.Open("sqlite", w.Path("history.db")+"?_txlock=immediate")
+	rig.Must(t, err)
+	defer db.Close()
+	_, err = db.BeginTx(t.Context(), nil)
+	rig.Must(t, err)
+
+	tab := w.Open("app", "do ask")
+	w.AwaitMessage(0, "is back")
+	refuseAll(w, http.StatusBadGateway)
+	tab.Phone("/exit")
+	tab.AwaitScreen("alerts neither sent nor stored: 1 for telegram")
+}
+
 func TestHistoryViews(t *testing.T) {
 	w := world(t, "waiting_timeout=1s")
 	equal(t, "an empty history", w.Run("history").Out, "No alerts.\n")

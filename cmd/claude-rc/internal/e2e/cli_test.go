@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -56,7 +57,11 @@ func TestArgumentsReachClaudeUnchanged(t *testing.T) {
 		"--rc=name --kill-grace=3 --verbose": "--rc=name --verbose",
 		"--append-system-prompt --notify":    "--remote-control --append-system-prompt --notify",
 		"--verbose -- --notify history":      "--remote-control --verbose -- --notify history",
-		"--notify telegram --name status -- hello": "--remote-control --name status -- hello",
+		"--notify telegram, telegram , telegram hello": "--remote-control -- hello",
+		"--busy-timeout 10 min --kill-grace=1m 30s hi": "--remote-control -- hi",
+		"--add-dir a --no-restart hello --verbose":     "hello --remote-control --add-dir a --verbose",
+		"--rc --notify telegram hello":                 "hello --rc",
+		"--notify telegram --name status -- hello":     "--remote-control --name status -- hello",
 	} {
 		t.Run(given, func(t *testing.T) {
 			tab := world(t).Open("app", strings.Fields(given)...)
@@ -88,6 +93,10 @@ func TestFilesArePrivateAndStatusTellsWhatComes(t *testing.T) {
 	awaitState(w, "app", "idle")
 	contains(t, w.Run("restart", "app").Err, "several sessions fit")
 	contains(t, w.Run("restart", "other").Err, `no session is named "other"`)
+
+	w.Run("restart", fmt.Sprint(session.PID)) // the first tab writes to the log after the second
+	tab.AwaitEvent("start", 2)
+	rig.Await(t, "both tabs' lines in the log", func() bool { return strings.Count(rig.Read(w.Path("watchdog.log")), "msg=started") == 3 })
 
 	sockets := 0
 	rig.Must(t, filepath.Walk(w.Path(""), func(path string, info os.FileInfo, err error) error {

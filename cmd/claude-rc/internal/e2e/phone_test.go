@@ -121,6 +121,38 @@ func TestOnlyTheOwnersFreshWordIsObeyed(t *testing.T) {
 	equal(t, "history", w.Kinds(), "blocked command killed resumed")
 }
 
+func TestSessionHoldsAnOrderAgainstItsOwnPairingAndAge(t *testing.T) {
+	w := world(t)
+	w.Open("poller")
+	rig.Await(t, "a poll", w.Telegram.Polled)
+	w.Open("later")
+	w.Set("telegram_commands=false").Open("deaf")
+	w.Set("telegram_commands=", "telegram_chat_id=777").Open("theirs", "--notify", "none")
+	for _, project := range []string{"later", "deaf", "theirs"} {
+		awaitState(w, project, "idle")
+	}
+	ask(w, "/restart deaf", "takes no commands from this chat")
+	ask(w, "/restart theirs", "takes no commands from this chat")
+	w.Telegram.Write(owner, owner, "/restart later", time.Now().Add(-90*time.Second))
+	w.AwaitMessage(0, "before this session began")
+	equal(t, "history", w.Kinds(), "")
+}
+
+func TestUpgradedGroupIsStillObeyed(t *testing.T) {
+	w := world(t, "telegram_chat_id=-5", fmt.Sprint("telegram_user_id=", owner))
+	w.Telegram.Refuse(func(_ string, chat int64) *telegramtest.Refusal {
+		if chat != -5 {
+			return nil
+		}
+		return &telegramtest.Refusal{Code: http.StatusBadRequest, Description: "group chat was upgraded", MigrateTo: telegramtest.Group}
+	})
+	w.Open("app")
+	awaitState(w, "app", "idle")
+	rig.Await(t, "the menu", func() bool { return len(w.Telegram.Menu()) > 0 })
+	w.Telegram.Write(owner, telegramtest.Group, "/pause", time.Now())
+	w.AwaitMessage(0, "Automatic restarts are off")
+}
+
 func TestGroupObeysItsPairedUserAndShowsNoScreen(t *testing.T) {
 	w := world(t, fmt.Sprint("telegram_chat_id=", telegramtest.Group), fmt.Sprint("telegram_user_id=", owner), "remote_keys=true")
 	tab := w.Open("app")

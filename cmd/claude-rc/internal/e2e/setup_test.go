@@ -3,6 +3,7 @@ package e2e
 import (
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -53,16 +54,36 @@ func TestSetupWhileAnotherTabPolls(t *testing.T) {
 	equal(t, "chat of the test", w.AwaitMessage(0, "Alerts reach you here").Chat, telegramtest.Group)
 	equal(t, "conflicts", w.Telegram.Conflicts(), 0)
 	contains(t, rig.Read(w.Path("config.toml")), `chat_id = "-100777"`, `user_id = "4242"`)
+
+	// The tab that is still paired with the private chat makes way for a later one.
+	w.Telegram.Say("/restart app")
+	w.Open("later")
+	awaitState(w, "later", "idle")
+	w.Telegram.Write(owner, telegramtest.Group, "/pause later", time.Now())
+	equal(t, "the first answer", w.AwaitMessage(0, "later: Automatic restarts are off").ID, 2)
+	equal(t, "history", w.Kinds(), "command")
 }
 
 func TestInterruptedSetupSavesNothing(t *testing.T) {
 	w := world(t)
-	tab := w.NewTab("desk").Start(rig.Program, "setup", "slack")
-	tab.AwaitScreen("Webhook URL")
-	tab.Type("https://half\x03")
-	equal(t, "status", tab.Exit(), 1)
-	equal(t, "termios restored", tab.TermiosRestored(), true)
+	for _, interrupt := range []func(*rig.Tab){
+		func(tab *rig.Tab) { tab.Type("https://half\x03") },
+		func(tab *rig.Tab) { tab.Signal(syscall.SIGTERM) },
+	} {
+		tab := w.NewTab("desk").Start(rig.Program, "setup", "slack")
+		tab.AwaitScreen("Webhook URL")
+		interrupt(tab)
+		equal(t, "status", tab.Exit(), 1)
+		equal(t, "termios restored", tab.TermiosRestored(), true)
+	}
 	equal(t, "config", rig.Read(w.Path("config.toml")), "")
+}
+
+func TestEnterKeepsThePresentTokenAfterAWrongOne(t *testing.T) {
+	tab := world(t).NewTab("desk").Start(rig.Program, "setup", "telegram")
+	tab.AwaitScreen("Bot token")
+	tab.Type("1:wrong\r\r")
+	tab.AwaitScreen("To pair a group")
 }
 
 func TestSetupOfThePushChannels(t *testing.T) {
@@ -79,6 +100,9 @@ func TestSetupOfThePushChannels(t *testing.T) {
 	equal(t, "test", w.Run("test").Out, "discord sent\nntfy sent\npushover sent\nslack sent\ntelegram sent\nwebhook sent\n")
 	equal(t, "requests", strings.Count(h.received(), "Alerts reach you here"), 10)
 	contains(t, h.received(), `"topic":"claude-rc-`, `"token":"app-token","user":"user-key"`, "/slack {")
+
+	w.Pipe(h.URL+"/my-topic/\n\n", "setup", "ntfy")
+	contains(t, h.received(), `/ {"topic":"my-topic"`)
 
 	saved := rig.Read(w.Path("config.toml"))
 	contains(t, w.Pipe(w.Telegram.URL+"/refuses\n", "setup", "slack").Err, "nothing was saved")

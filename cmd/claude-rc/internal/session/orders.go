@@ -57,7 +57,7 @@ func (s *Session) obeyRestart(now time.Time, o order.Order) (done bool, text str
 // Record puts an action of the user's in the history. It shows that someone is there.
 func (s *Session) Record(now time.Time, o order.Order, what string) {
 	from := "From a terminal: "
-	if o.Phone {
+	if o.Phone.User != 0 {
 		from = "From Telegram: "
 	}
 	s.budget.Reset()

@@ -14,14 +14,15 @@ import (
 
 // A dialog asks questions on a terminal, or reads the answers from a pipe.
 type dialog struct {
-	in    *os.File
-	out   io.Writer
-	line  *term.Terminal // nil on a pipe
-	piped *bufio.Reader
+	in        *os.File
+	out       io.Writer
+	line      *term.Terminal // nil on a pipe
+	piped     *bufio.Reader
+	interrupt <-chan struct{}
 }
 
-func newDialog(in *os.File, out io.Writer) *dialog {
-	d := &dialog{in: in, out: out, piped: bufio.NewReader(in)}
+func newDialog(in *os.File, out io.Writer, interrupt <-chan struct{}) *dialog {
+	d := &dialog{in: in, out: out, piped: bufio.NewReader(in), interrupt: interrupt}
 	if term.IsTerminal(int(in.Fd())) {
 		d.line = term.NewTerminal(struct {
 			io.Reader
@@ -39,11 +40,7 @@ var errCancelled = errors.New("set-up ended without an answer; nothing was saved
 func (d *dialog) ask(prompt string) (string, error) {
 	if d.line == nil {
 		d.say("%s", prompt)
-		answer, err := d.piped.ReadString('\n')
-		if err != nil && answer == "" {
-			return "", errCancelled
-		}
-		return strings.TrimSpace(answer), nil
+		return d.await(func() (string, error) { return d.piped.ReadString('\n') })
 	}
 	// In raw mode Ctrl-C is a key, so it cannot leave the terminal without echo.
 	before, err := term.MakeRaw(int(d.in.Fd()))
@@ -51,12 +48,39 @@ func (d *dialog) ask(prompt string) (string, error) {
 		return "", fmt.Errorf("cannot read from the terminal: %w", err)
 	}
 	defer term.Restore(int(d.in.Fd()), before) //nolint:errcheck // nothing is left to do about it
-	answer, err := d.line.ReadPassword(prompt)
-	if err != nil && !errors.Is(err, term.ErrPasteIndicator) {
+	answer, err := d.await(func() (string, error) { return d.line.ReadPassword(prompt) })
+	if err != nil {
 		d.say("\r")
-		return "", errCancelled
 	}
-	return strings.TrimSpace(answer), nil
+	return answer, err
+}
+
+// await returns a line, unless a signal comes first. The read is then left to end with the process.
+func (d *dialog) await(read func() (string, error)) (string, error) {
+	answers := make(chan string, 1)
+	go func() {
+		defer close(answers)
+		if answer, err := read(); err == nil || answer != "" { // a last line needs no end
+			answers <- strings.TrimSpace(answer)
+		}
+	}()
+	select {
+	case answer, given := <-answers:
+		if given {
+			return answer, nil
+		}
+	case <-d.interrupt:
+	}
+	return "", errCancelled
+}
+
+func (d *dialog) interrupted() bool {
+	select {
+	case <-d.interrupt:
+		return true
+	default:
+		return false
+	}
 }
 
 // showLink draws the code light on dark whatever the terminal's theme.

@@ -3,18 +3,15 @@ package setup
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
-	"path"
 	"slices"
-	"strings"
 
 	"claude-rc/cmd/claude-rc/internal/config"
 	"claude-rc/notify"
+	"claude-rc/notify/bot"
 	"claude-rc/notify/discord"
 	"claude-rc/notify/ntfy"
 	"claude-rc/notify/pushover"
@@ -37,7 +34,7 @@ type Setup struct {
 
 // Run sets up one of the [config.Remote] channels. Nothing is saved unless the test arrives.
 func (s *Setup) Run(ctx context.Context, name notify.Name) error {
-	s.dialog = newDialog(s.In, s.Out)
+	s.dialog = newDialog(s.In, s.Out, ctx.Done())
 	if err := s.gather(ctx, name); err != nil {
 		return err
 	}
@@ -46,6 +43,11 @@ func (s *Setup) Run(ctx context.Context, name notify.Name) error {
 	}
 	if err := config.Save(s.Home, s.values...); err != nil {
 		return err
+	}
+	if paired := s.Settings.Telegram; name == telegram.Name {
+		if err := bot.NewSeat(s.Home.Run(), paired.Token).Announce(paired.Chat, paired.User); err != nil {
+			s.say("End every running claude-rc, which may still obey the earlier chat: %v.", err)
+		}
 	}
 	s.say("A test alert was sent, and %s is saved in %s.", name, s.Home.Config())
 	for _, v := range s.values {
@@ -109,6 +111,8 @@ func (s *Setup) insist(prompt string, accept func(answer string) error) error {
 		}
 		if err = accept(answer); err == nil {
 			return nil
+		} else if s.interrupted() {
+			return errCancelled
 		} else if s.line == nil {
 			return fmt.Errorf("cannot use that answer: %w", err)
 		}
@@ -122,38 +126,4 @@ func (s *Setup) take(key, text string) error {
 		s.values = append(s.values, config.Value{Key: key, Text: text})
 	}
 	return err
-}
-
-const publicNtfy = "https://ntfy.sh"
-
-func (s *Setup) chooseTopic() error {
-	server, _ := url.Parse(publicNtfy)
-	if known := s.Settings.Ntfy.URL; known != nil {
-		server = new(*known)
-		server.Path = strings.TrimSuffix(path.Dir(known.Path), "/")
-	}
-	err := s.insist("Your own ntfy server, or Enter for "+server.Host, func(answer string) error {
-		own, err := config.ParseURL(answer)
-		if answer == "" {
-			return nil
-		} else if err == nil {
-			server = own
-		}
-		return err
-	})
-	if err == nil && server.String() != publicNtfy {
-		err = s.askAll(question{"ntfy.token", "Access token, or Enter for none", true})
-	}
-	if err != nil {
-		return err
-	}
-
-	topic := server.JoinPath("claude-rc-" + strings.ToLower(rand.Text()))
-	if err := s.take("ntfy.url", topic.String()); err != nil {
-		return err
-	}
-	topic.User = nil
-	s.say("Subscribe to this topic in the ntfy app. Anyone who knows its name can read it.")
-	s.showLink(topic.String())
-	return nil
 }

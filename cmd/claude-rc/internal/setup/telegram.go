@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,15 +19,13 @@ import (
 func (s *Setup) pairTelegram(ctx context.Context) error {
 	s.say("In Telegram, send /newbot to @BotFather and copy the token. Use one bot for each machine.")
 	prompt := "Bot token"
-	if s.Settings.Telegram.Token != "" {
+	present := s.Settings.Telegram.Token
+	if present != "" {
 		prompt += ", or Enter to keep the present one"
 	}
 	var username string
 	err := s.insist(prompt, func(answer string) (err error) {
-		if answer != "" || s.Settings.Telegram.Token == "" {
-			err = s.Settings.Set("telegram.token", answer)
-		}
-		if err == nil {
+		if err = s.Settings.Set("telegram.token", cmp.Or(answer, present)); err == nil {
 			username, err = s.checkToken(ctx)
 		}
 		return err
@@ -88,7 +87,7 @@ func (s *Setup) awaitCode(ctx context.Context, username string) (bot.Pairing, er
 	unpaired := s.Settings.Telegram
 	unpaired.Commands = false
 	listener := &bot.Bot{
-		Client: telegram.NewClient(unpaired), Seat: seat, Log: slog.New(slog.DiscardHandler),
+		Client: telegram.NewClient(unpaired), Seat: seat, Since: time.Now(), Log: slog.New(slog.DiscardHandler),
 		Conflict: func(cause string) {
 			giveUp(fmt.Errorf("another program or machine is using this bot (%s); make a new bot", cause))
 		},

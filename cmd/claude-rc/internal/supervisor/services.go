@@ -62,7 +62,7 @@ func NewServices(settings *config.Settings, outbox *notify.Outbox, env []string,
 
 func (s *Supervisor) newBot() *bot.Bot {
 	return &bot.Bot{
-		Client: s.Telegram, Seat: s.seat, Sessions: control.Dir(s.Home.Run()), History: s.Outbox.List, Log: s.Log,
+		Client: s.Telegram, Seat: s.seat, Sessions: control.Dir(s.Home.Run()), History: s.Outbox.List, Since: s.started, Log: s.Log,
 		Conflict: func(cause string) {
 			s.Narrator.Aside(time.Now(), "Telegram commands are not getting through",
 				"Another program or machine is using this bot ("+cause+"). Give each machine a bot of its own. Alerts go on.")

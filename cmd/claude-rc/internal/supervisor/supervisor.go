@@ -34,6 +34,7 @@ type Supervisor struct {
 	Narrator *narrate.Narrator
 	Log      *slog.Logger
 
+	started  time.Time
 	launcher *launcher.Launcher
 	session  *session.Session
 	seat     *bot.Seat // nil unless commands are on
@@ -43,7 +44,7 @@ type Supervisor struct {
 
 // Run supervises Claude until it ends for good, and returns its exit status.
 func (s *Supervisor) Run(ctx context.Context) (status int, err error) {
-	s.calls = make(chan func(time.Time))
+	s.started, s.calls = time.Now(), make(chan func(time.Time))
 	s.Narrator.Tab = control.NewTabID()
 	if s.Telegram != nil && s.Telegram.Config.Owner() != 0 {
 		s.seat = bot.NewSeat(s.Home.Run(), s.Telegram.Token)
@@ -123,9 +124,15 @@ func (s *Supervisor) inLoop(ctx context.Context, step func(now time.Time)) {
 
 func (s *Supervisor) answer(ctx context.Context, o order.Order, peer int) (reply order.Reply) {
 	notify.Guard(s.Log, func() {
-		if o.Verb == order.Screen || o.Verb == order.Press {
+		switch phone, paired := o.Phone, s.Settings.Telegram; {
+		case o.Verb == order.Status:
+		case phone.User != 0 && (phone.User != paired.Owner() || phone.Chat != paired.Chat):
+			reply.Text = "This session takes no commands from this chat."
+		case !phone.SentAt.IsZero() && phone.SentAt.Before(s.started.Truncate(time.Second)):
+			reply.Text = "That was sent before this session began, so nothing was done."
+		case o.Verb == order.Screen || o.Verb == order.Press:
 			reply = s.answerKeypad(ctx, o, peer)
-		} else if o.Verb != order.Status {
+		default:
 			s.inLoop(ctx, func(now time.Time) { reply.Done, reply.Text = s.session.Obey(now, o) })
 		}
 		s.inLoop(ctx, func(now time.Time) { reply.Session = s.session.Describe(now) })

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"claude-rc/cmd/claude-rc/internal/config"
+	"claude-rc/cmd/claude-rc/internal/supervisor"
+	"claude-rc/notify"
+	"claude-rc/notify/desktop"
+	"claude-rc/notify/telegram"
+)
+
+func (a *app) openHistory() (*notify.Store, error) {
+	if err := a.home.Make(); err != nil {
+		return nil, err
+	}
+	store, err := notify.Open(a.home.History())
+	if err == nil {
+		warnIfSetAside(store)
+	}
+	return store, err
+}
+
+func warnIfSetAside(store *notify.Store) {
+	if store != nil && store.SetAside != "" {
+		warn("the history was damaged; it is kept as " + store.SetAside + ", and a new one has begun")
+		store.SetAside = ""
+	}
+}
+
+// openOutbox goes on without a history if need be: alerts matter more than their record.
+func (a *app) openOutbox(names []notify.Name) *notify.Outbox {
+	var channels []notify.Channel
+	for _, name := range names {
+		switch name {
+		case desktop.Name:
+			self, _ := os.Executable()
+			channels = append(channels, desktop.New([]string{self, desktopVerb}, config.WithoutSecrets(os.Environ()), os.Getenv))
+		case telegram.Name:
+			a.telegram = telegram.NewClient(a.settings.Telegram)
+			channels = append(channels, a.telegram.Channel())
+		default:
+			channels = append(channels, a.settings.Channel(name))
+		}
+	}
+	store, err := a.openHistory()
+	if err != nil {
+		warn(err.Error() + "; alerts will be sent, but not kept")
+	}
+	return notify.NewOutbox(notify.OutboxConfig{Store: store, LockDir: a.home.Run(), Channels: channels, Keep: a.settings.Keep(), Log: a.log})
+}
+
+// An exit waits flushTime for alerts and closeTime for the disk, and so stays within 3 s.
+const (
+	flushTime = 2500 * time.Millisecond
+	closeTime = 400 * time.Millisecond
+)
+
+func closeOutbox(outbox *notify.Outbox, services *supervisor.Services) {
+	ctx, cancel := context.WithTimeout(context.Background(), flushTime)
+	defer cancel()
+	stored, unstored := outbox.Flush(ctx)
+	closed := make(chan struct{})
+	go func() {
+		defer close(closed)
+		services.Stop()
+		_ = outbox.Close() // a commit needs no close to be safe
+	}()
+	select {
+	case <-closed:
+	case <-time.After(closeTime):
+	}
+
+	warnIfSetAside(outbox.History())
+	if len(stored) > 0 {
+		warn("alerts still queued: " + counts(stored) + "; the next claude-rc will send them")
+	}
+	if len(unstored) > 0 {
+		warn("alerts neither sent nor stored: " + counts(unstored))
+	}
+}
+
+func counts(alerts map[notify.Name]int) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(alerts)) {
+		parts = append(parts, fmt.Sprintf("%d for %s", alerts[name], name))
+	}
+	return strings.Join(parts, ", ")
+}

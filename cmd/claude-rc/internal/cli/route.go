@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"claude-rc/cmd/claude-rc/internal/config"
+	"claude-rc/launcher"
+)
+
+// route puts a command line in the order that cobra needs: a command of ours
+// first, or else our flags and then, behind "--", all that is Claude's. Left to
+// itself, cobra would drop the flags that it does not know.
+func route(root *cobra.Command, args []string) []string {
+	known := launcher.KnownOptions()
+	var ours, claudes []string
+	args = rejoin(root.Flags(), args)
+	for afterOurs := false; len(args) > 0; {
+		word, n := args[0], 1
+		flag := ourFlag(root.Flags(), word)
+		switch {
+		case len(claudes) == 0 && isCommand(root, word):
+			return slices.Concat(args[:1], ours, args[1:])
+		case word == "--":
+			n = len(args)
+		case flag != nil && flag.NoOptDefVal == "" && !strings.Contains(word, "="),
+			known[word] == launcher.OneValue, known[word] == launcher.ManyValues: // its value may look like anything
+			if n = 2; len(args) == 1 && flag != nil {
+				return append(ours, word) // for cobra to say that the value is missing
+			}
+		}
+		n = min(n, len(args))
+		switch {
+		case flag != nil:
+			ours = append(ours, args[:n]...)
+		case afterOurs && !strings.HasPrefix(word, "-") && launcher.ParseArgs(append(claudes, word), known).Prompt() == "":
+			// Without our flag in between, the option before it would swallow this prompt.
+			claudes = slices.Insert(claudes, 0, word)
+		default:
+			claudes = append(claudes, args[:n]...)
+		}
+		args, afterOurs = args[n:], flag != nil
+	}
+	return slices.Concat(ours, []string{"--"}, claudes)
+}
+
+// rejoin puts back together a value that the shell has split: "telegram, ntfy" or "10 min".
+func rejoin(flags *pflag.FlagSet, args []string) []string {
+	args = slices.Clone(args)
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		flag, at := ourFlag(flags, args[i]), i
+		if flag == nil || flag.NoOptDefVal != "" {
+			continue
+		} else if !strings.Contains(args[i], "=") {
+			at++
+		}
+		for at+1 < len(args) && continues(flag, args[at][strings.Index(args[at], "=")+1:], args[at+1]) {
+			args = slices.Replace(args, at, at+2, args[at]+" "+args[at+1])
+		}
+	}
+	return args
+}
+
+func continues(flag *pflag.Flag, value, next string) bool {
+	switch kind, _ := pflag.UnquoteUsage(flag); kind {
+	case "LIST":
+		return strings.HasSuffix(value, ",") && !strings.HasPrefix(next, "-") || strings.HasPrefix(next, ",")
+	case "TIME":
+		_, err := config.ParseDuration(value + " " + next)
+		return err == nil && next != ""
+	default:
+		return false
+	}
+}
+
+func ourFlag(flags *pflag.FlagSet, word string) *pflag.Flag {
+	if word == "-h" || word == "-v" {
+		return flags.ShorthandLookup(word[1:])
+	}
+	name, _, _ := strings.Cut(word, "=")
+	if name, long := strings.CutPrefix(name, "--"); long {
+		return flags.Lookup(name)
+	}
+	return nil
+}
+
+func isCommand(root *cobra.Command, word string) bool {
+	return word == cobra.ShellCompRequestCmd || word == cobra.ShellCompNoDescRequestCmd ||
+		slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == word })
+}
