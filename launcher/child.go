@@ -33,6 +33,8 @@ type child struct {
 	unwritten atomic.Int32 // reads of the keyboard that are queued or being written
 	relief    relief
 	output    atomic.Uint64
+	drawnAt   atomic.Uint64 // the spool's catch-ups before the first output
+	editors   editors
 	drew      chan struct{}   // tells a probe of output
 	stirred   chan<- struct{} // and the launcher's caller
 	resizing  sync.Mutex      // held for the length of a probe
@@ -124,11 +126,19 @@ func (c *child) relayOutput(to *spool) {
 			return
 		}
 		c.record.add(chunk[:n])
+		if c.output.Load() == 0 {
+			c.drawnAt.Store(to.catchUps.Load())
+		}
 		c.output.Add(uint64(n))
 		nudge(c.drew)
 		nudge(c.stirred)
 		onDuty = to.pass(chunk[:n], successor, c.reaped)
 	}
+}
+
+// onScreen reports whether the terminal has caught up since this run first drew.
+func (c *child) onScreen(s *spool) bool {
+	return c.output.Load() > 0 && s.catchUps.Load() > c.drawnAt.Load()
 }
 
 // send gives Claude some input. It reports false if a successor has taken over the caller's work.

@@ -11,7 +11,8 @@ var keyCases = map[string]keys{
 	"a": {typed: true}, "한": {typed: true}, "\r": {typed: true}, "\x1b": {typed: true}, "\x1bb": {typed: true},
 	"\x1b[A": {typed: true}, "\x1b[Z": {typed: true}, "\x1bOP": {typed: true}, "\x1b[200~paste\x1b[201~": {typed: true},
 	"\x1b[<0;5;5M": {typed: true}, "\x1b[<64;5;5M": {typed: true}, "\x1b[M !!": {typed: true}, "\x1b[I\x1b[97u": {typed: true},
-	"\x1a": {true, true}, "\x1b[122;5u": {true, true}, "\x1b[27;5;122~": {true, true},
+	"\x1a": {typed: true, suspend: true}, "\x1b[122;5u": {typed: true, suspend: true}, "\x1b[27;5;122~": {typed: true, suspend: true},
+	"\a": {typed: true, edit: true}, "\x18\x05": {typed: true, edit: true}, "\x1b[103;5u": {typed: true, edit: true},
 
 	// What a terminal sends by itself.
 	"\x1b[I": {}, "\x1b[O": {}, "\x1b[<35;5;5M": {}, "\x1b[MC!!": {}, "\x1b[?62;4c": {}, "\x1b[12;40R": {}, "\x1b[?997;1n": {},
@@ -38,7 +39,7 @@ func FuzzKeys(f *testing.F) {
 		head, tail := input[:cut%uint(len(input)+1)], input[cut%uint(len(input)+1):]
 		if escape := []byte{esc}; !bytes.Equal(head, escape) && !bytes.Equal(tail, escape) { // alone in a read, that is the Esc key
 			a, b := pieces.read(now, head), pieces.read(now, tail)
-			if got := (keys{a.typed || b.typed, a.suspend || b.suspend}); got != want {
+			if got := (keys{a.typed || b.typed, a.suspend || b.suspend, a.edit || b.edit}); got != want {
 				t.Errorf("in pieces %+v, whole %+v", got, want)
 			}
 		}

@@ -24,11 +24,15 @@ func (l *Launcher) readKeyboard() {
 			if found.typed {
 				l.emit(KeyPressed{Interrupt: bytes.ContainsAny(chunk[:n], "\x03\x04")})
 			}
-		case c.run > 1 && c.output.Load() == 0:
+		case c.run > 1 && !c.onScreen(l.spool) && string(chunk[:n]) != "\x03":
 			// The screen still shows the dead child, so this was meant for that one.
+			// Ctrl-C approves nothing, and is the way out of a start that hangs.
 		default:
 			if found.typed {
 				l.lastKey.Store(&now)
+			}
+			if found.edit {
+				c.editors.expect(c.tree, c.cmd.Process.Pid)
 			}
 			onDuty = c.send(chunk[:n], l.readKeyboard)
 			if found.suspend {

@@ -19,7 +19,17 @@ type keyReader struct {
 	found      keys
 }
 
-type keys struct{ typed, suspend bool }
+type keys struct {
+	typed   bool
+	suspend bool // Ctrl-Z
+	edit    bool // Ctrl-G, or the Ctrl-X of Ctrl-X Ctrl-E, which open an editor
+}
+
+// control notes a letter that was typed with Ctrl.
+func (k *keys) control(letter int) {
+	k.suspend = k.suspend || letter == 'z'
+	k.edit = k.edit || letter == 'g' || letter == 'x'
+}
 
 func (k *keyReader) read(now time.Time, data []byte) keys {
 	if now.Sub(k.readAt) > sequenceGap {
@@ -43,7 +53,11 @@ func (k *keyReader) text(run []byte) {
 	skip := min(k.mouseBytes, len(run))
 	k.mouseBytes, run = k.mouseBytes-skip, run[skip:]
 	k.found.typed = k.found.typed || len(run) > 0
-	k.found.suspend = k.found.suspend || bytes.IndexByte(run, sub) >= 0
+	for _, b := range run {
+		if b < ' ' {
+			k.found.control(int(b) + 'a' - 1)
+		}
+	}
 }
 
 func (k *keyReader) escape(byte) { k.found.typed = true }
@@ -60,8 +74,11 @@ func (k *keyReader) csi(params []byte, final byte) {
 		// focus, or a reply
 	default:
 		k.found.typed = true
-		// Ctrl-Z as the kitty keyboard protocol and modifyOtherKeys spell it
-		k.found.suspend = k.found.suspend ||
-			final == 'u' && bytes.HasPrefix(params, []byte("122")) || final == '~' && string(params) == "27;5;122"
+		// Ctrl and a letter, as modifyOtherKeys and the kitty keyboard protocol spell them
+		if letter, found := bytes.CutPrefix(params, []byte("27;5;")); found && final == '~' {
+			k.found.control(number(letter, 0))
+		} else if end := bytes.IndexAny(params, ":;"); end > 0 && final == 'u' {
+			k.found.control(number(params[:end], 0))
+		}
 	}
 }

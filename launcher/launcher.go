@@ -140,7 +140,7 @@ func (l *Launcher) Probe(run int, hold time.Duration) {
 // Relay is what the launcher knows of a run.
 type Relay struct {
 	Tree    *proctree.Tree // nil once the run is over
-	Cooked  bool
+	Cooked  bool           // or an editor has the terminal
 	Output  uint64
 	LastKey time.Time
 }
@@ -149,7 +149,7 @@ type Relay struct {
 func (l *Launcher) Relay() Relay {
 	r := Relay{LastKey: *l.lastKey.Load()}
 	if c := l.child.Load(); c != nil {
-		r.Tree, r.Cooked, r.Output = c.tree, c.cooked(), c.output.Load()
+		r.Tree, r.Cooked, r.Output = c.tree, c.cooked() || c.editors.open(), c.output.Load()
 	}
 	return r
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -24,6 +25,7 @@ type spool struct {
 	terminal io.Writer
 	repaint  func()
 	relief   relief
+	catchUps atomic.Uint64 // how often the terminal has had all the output
 
 	mu      sync.Mutex
 	backlog bytes.Buffer
@@ -72,7 +74,9 @@ func (s *spool) release() {
 	defer s.mu.Unlock()
 	s.writing = false
 	nudge(s.took)
-	if !s.upToDate() {
+	if s.upToDate() {
+		s.catchUps.Add(1)
+	} else {
 		nudge(s.more)
 	}
 }

@@ -35,30 +35,6 @@ type Conversation struct {
 	Queued []string  // the user's messages that have not reached the model
 }
 
-// Drop is the reason that Claude Code gave for losing the Remote Control link.
-type Drop int
-
-// The reasons.
-const (
-	NoDrop     Drop = iota
-	DropGaveUp      // it has stopped reconnecting
-	DropLogin       // only a new login helps
-	DropMeant       // the user ended the session or moved it
-)
-
-func parseDrop(text string) Drop {
-	switch {
-	case !strings.HasPrefix(text, "Remote Control disconnected"):
-		return NoDrop
-	case strings.Contains(text, "4090"), strings.Contains(text, "archived"):
-		return DropMeant
-	case strings.Contains(text, "/login"):
-		return DropLogin
-	default:
-		return DropGaveUp
-	}
-}
-
 // A call is a tool call that has no result yet.
 type call struct {
 	id, name string
@@ -157,12 +133,16 @@ func (l *ledger) isProgress(r row) bool {
 }
 
 func (l *ledger) addUser(r row) {
-	switch {
+	text := r.Message.Content.text()
+	switch _, isNotice := reportedTask(text); {
 	case r.isInterruption():
 		l.endTurn()
+	case isNotice: // it starts a turn too
+		l.Failure = Failure{}
 	case r.isPrompt():
 		l.InTurn, l.Failure = true, Failure{}
-		if r.Message.Content.text() == l.ownPrompt {
+		// A slash command is recorded in other words than it was given in.
+		if text == l.ownPrompt || !l.Prompted && strings.HasPrefix(l.ownPrompt, "/") {
 			l.Prompted = true
 		} else {
 			l.Prompts++

@@ -102,7 +102,9 @@ func (m *Memory) failed() Verdict {
 	}
 	if !passed.IsZero() {
 		v.Due = m.postpone(later(passed, m.progressAt.Add(lead(m.rules.Start))), lead(m.rules.Start))
-		if !m.last.Now.Before(v.Due) {
+		if s := m.last.Status; !m.last.Now.Before(passed) && (s.State == Busy || s.State == Waiting && !s.AtMenu()) {
+			return Verdict{} // work has resumed
+		} else if !m.last.Now.Before(v.Due) {
 			v.Action = Restart
 		}
 	}

@@ -117,6 +117,12 @@ func TestVerdicts(t *testing.T) {
 			l.pass(minute)
 			l.failure(Failure{})
 		}, []string{"1s block usage_limit", "1m1s leave"}},
+		"a turn that is under way at the reset": {Idle, func(l *timeline) {
+			l.failure(Failure{CauseLimit, epoch.Add(time.Hour)})
+			l.pass(59 * minute)
+			l.Status.State = Busy
+		}, []string{"1s block usage_limit", "1h0m0s leave", "1h8m31s warn busy", "1h9m1s restart busy"}},
+		"a link lost for an unknown reason": {Idle, func(l *timeline) { l.drop(DropUnknown); l.Online = Yes }, []string{"2m1s block link"}},
 		"a login that comes back": {Idle, func(l *timeline) {
 			l.failure(Failure{Cause: CauseLogin})
 			l.LoggedIn = No

@@ -73,6 +73,7 @@ type Memory struct {
 	loggedOut bool // seen since the present failure began
 
 	promptRestarts int
+	discounted     bool // the next turn that ends well
 }
 
 // NewMemory returns the memory of a session that has not started.
@@ -132,8 +133,14 @@ func (m *Memory) Observe(o Observation) (heartening bool) {
 		m.promptRestarts = 0
 		return true
 	}
-	return o.Conversation.GoodTurns != last.Conversation.GoodTurns
+	if o.Conversation.GoodTurns != last.Conversation.GoodTurns {
+		heartening, m.discounted = !m.discounted, false
+	}
+	return heartening
 }
+
+// DiscountTurn says that this run's first turn has no work in it, so that its good end proves nothing.
+func (m *Memory) DiscountTurn() { m.discounted = true }
 
 func (m *Memory) restartClocks(now time.Time) {
 	m.progressAt, m.outputAt, m.runningAt, m.legibleAt, m.linkAt = now, now, now, now, now

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -54,6 +55,9 @@ func (r *Reader) Read(now time.Time, pids []int) Files {
 		r.pid = r.findClaude(pids)
 	}
 	r.readStatus()
+	if r.legibility == Understood && (r.status.State == Idle || r.status.State == Shell) {
+		r.ledger.InTurn = false // Esc before the first reply ends a turn without a row
+	}
 	r.readTranscripts(now, len(pids) == 0)
 	r.readAt = now
 	return Files{r.legibility, r.status, r.ledger.snapshot()}
@@ -157,33 +161,45 @@ func (r *Reader) readSubagents() {
 
 // follow folds a file's new lines into the ledger.
 func (r *Reader) follow(t *tail, thread string) error {
-	// On the first pass, rows are old until one proves new by its time.
-	first := t.seen == nil
-	old := first && modifiedBefore(t.path, r.newsFrom.Add(-fileClockSlack))
-	return t.read(func(line []byte) {
-		row, ok := parseRow(line)
-		at, dated := row.time()
-		if first && dated {
-			old = at.Before(r.newsFrom.Truncate(time.Millisecond))
-		} else if !dated {
-			at = r.readAt
-		}
-		if thread == "" {
-			r.ledger.remember(row)
-		}
-		switch {
-		case old:
-		case !ok:
-			r.ledger.Steps++ // it may have been a step, and doubt must not kill
-		case thread == "":
-			r.ledger.addMain(row, at)
-		default:
-			r.ledger.add(row, thread)
-		}
-	})
+	info, err := os.Stat(t.path)
+	if err != nil {
+		return err
+	}
+	if t.continues(info) {
+		return t.read(info, func(line []byte) { r.take(parseRow(line), thread, false) })
+	}
+
+	// In a file that is new to us, or has been rewritten, a row is news only by its time.
+	newsFrom := r.newsFrom
+	if t.seen != nil {
+		newsFrom = r.readAt
+	}
+	var rows []row
+	err = t.read(info, func(line []byte) { rows = append(rows, parseRow(line)) })
+
+	// A row without a time goes with the last that has one, or else the first, or else the file.
+	at := info.ModTime().Add(fileClockSlack)
+	if i := slices.IndexFunc(rows, func(row row) bool { return !row.time().IsZero() }); i >= 0 {
+		at = rows[i].time()
+	}
+	for _, row := range rows {
+		at = cmp.Or(row.time(), at)
+		r.take(row, thread, at.Before(newsFrom.Truncate(time.Millisecond)))
+	}
+	return err
 }
 
-func modifiedBefore(path string, limit time.Time) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.ModTime().Before(limit)
+func (r *Reader) take(row row, thread string, old bool) {
+	if thread == "" {
+		r.ledger.remember(row)
+	}
+	switch {
+	case old:
+	case row.Type == "":
+		r.ledger.Steps++ // it may have been a step, and doubt must not kill
+	case thread == "":
+		r.ledger.addMain(row, cmp.Or(row.time(), r.readAt))
+	default:
+		r.ledger.add(row, thread)
+	}
 }

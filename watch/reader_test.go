@@ -60,6 +60,7 @@ const (
 	cutShort   = `{"type":"user","toolCallEnded":"end_unknown","message":{"content":[{"type":"tool_result","tool_use_id":"t0"}]}}`
 	refused    = `{"type":"assistant","isApiErrorMessage":true,"error":"authentication_failed","message":{"model":"<synthetic>"}}`
 	dropNotice = `{"type":"system","content":"Remote Control disconnected — could not reconnect"}`
+	looserMode = `{"type":"permission-mode","permissionMode":"acceptEdits"}`
 	retry      = `{"type":"api-request"}`
 )
 
@@ -76,14 +77,15 @@ func TestRows(t *testing.T) {
 		rows []string
 		want Conversation
 	}{
-		"a turn":         {[]string{prompt, toolUse, toolResult, reply}, Conversation{Steps: 4, Prompts: 1, GoodTurns: 1, Replied: true}},
-		"our own prompt": {[]string{ourPrompt}, Conversation{Steps: 1, Prompted: true, InTurn: true}},
-		"a pending call": {[]string{toolUse}, Conversation{Steps: 1, Replied: true, InTurn: true, Calls: 1, Tool: "Bash", Pending: "t1"}},
-		"a task":         {[]string{background}, Conversation{Steps: 1, Tasks: 1}},
-		"its report":     {[]string{background, taskNotice}, Conversation{Steps: 2}},
-		"a resume":       {[]string{cutShort, synthetic, taskNotice, retry}, Conversation{}},
-		"an API error":   {[]string{prompt, refused, retry}, Conversation{Steps: 2, Prompts: 1, Failure: Failure{Cause: CauseLogin}}},
-		"a dropped link": {[]string{synthetic, dropNotice}, Conversation{Drops: 1, Drop: DropGaveUp}},
+		"a turn":          {[]string{prompt, toolUse, toolResult, reply}, Conversation{Steps: 4, Prompts: 1, GoodTurns: 1, Replied: true}},
+		"our own prompt":  {[]string{ourPrompt}, Conversation{Steps: 1, Prompted: true, InTurn: true}},
+		"a pending call":  {[]string{toolUse}, Conversation{Steps: 1, Replied: true, InTurn: true, Calls: 1, Tool: "Bash", Pending: "t1"}},
+		"a task":          {[]string{background}, Conversation{Steps: 1, Tasks: 1}},
+		"its report":      {[]string{background, taskNotice}, Conversation{Steps: 2}},
+		"a resume":        {[]string{cutShort, synthetic, taskNotice, retry}, Conversation{}},
+		"an API error":    {[]string{prompt, refused, retry}, Conversation{Steps: 2, Prompts: 1, Failure: Failure{Cause: CauseLogin}}},
+		"a turn after it": {[]string{refused, taskNotice}, Conversation{Steps: 1}},
+		"a dropped link":  {[]string{synthetic, dropNotice}, Conversation{Drops: 1, Drop: DropGaveUp}},
 		"a queue": {[]string{synthetic, queue("enqueue", "a"), queue("enqueue", "b"), queue("enqueue", "c"), queue("dequeue", ""), queue("remove", "c")},
 			Conversation{Queued: []string{"b"}}},
 		"doubt is progress": {[]string{synthetic, "{torn", `"` + strings.Repeat("x", maxRowSize) + `"`, retry}, Conversation{Steps: 2}},
@@ -106,10 +108,53 @@ func TestOldRowsAreNoNews(t *testing.T) {
 	d := newDisk(t)
 	yesterday := time.Now().Add(-24 * time.Hour)
 	for i, id := range []string{"one", "after-a-resume"} {
-		d.append(id, dated(reply, yesterday), dated(dropNotice, yesterday), dated(refused, yesterday), dated(cutShort, time.Now()), dated(toolResult, time.Now()))
+		d.append(id, looserMode, dated(reply, yesterday), dated(dropNotice, yesterday), dated(refused, yesterday), dated(cutShort, time.Now()), dated(toolResult, time.Now()))
 		d.status(`{"pid":7,"sessionId":"` + id + `","status":"busy"}`)
-		if c := d.read().Conversation; c.Steps != i+1 || c.Drops != 0 || c.Failure.Cause != "" || !c.Replied {
+		if c := d.read().Conversation; c.Steps != i+1 || c.Drops != 0 || c.Failure.Cause != "" || c.Mode != "" || !c.Replied {
 			t.Errorf("%s: got %+v", id, c)
+		}
+	}
+}
+
+func TestRewrittenTranscriptIsNotReplayed(t *testing.T) {
+	d := newDisk(t)
+	earlier := dated(dropNotice, time.Now().Add(-time.Hour)) + "\n" + queue("enqueue", "old") + "\n"
+	d.append("one", earlier+dated(reply, time.Now().Add(-time.Hour)))
+	d.read()
+	d.write("projects/-lossy/one.jsonl", os.O_TRUNC, earlier)
+	if c := d.read().Conversation; c.Drops != 0 || c.Queued != nil {
+		t.Errorf("got %+v", c)
+	}
+}
+
+func TestIdleEndsATurnThatLeftNoRow(t *testing.T) {
+	d := newDisk(t)
+	d.append("one", prompt)
+	before := d.read().Conversation.InTurn
+	d.status(`{"pid":7,"sessionId":"one","status":"idle"}`)
+	if after := d.read().Conversation.InTurn; !before || after {
+		t.Errorf("in a turn: %t, and then %t", before, after)
+	}
+}
+
+func TestOurSlashCommandIsNoActionOfTheUsers(t *testing.T) {
+	d := newDisk(t)
+	d.reader.Begin(time.Now(), "/carry-on")
+	d.append("one", prompt, reply, prompt)
+	if c := d.read().Conversation; !c.Prompted || c.Prompts != 1 {
+		t.Errorf("got %+v", c)
+	}
+}
+
+func TestDropReasons(t *testing.T) {
+	for reason, want := range map[string]Drop{
+		"could not reach the Remote Control server for about 30 minutes":            DropGaveUp,
+		"this session was ended or archived from another device or app (code 4090)": DropMeant,
+		"run /login to reconnect":             DropLogin,
+		"your organization has turned it off": DropUnknown,
+	} {
+		if got := parseDrop("Remote Control disconnected — " + reason); got != want {
+			t.Errorf("%s: got %d, want %d", reason, got, want)
 		}
 	}
 }
@@ -196,10 +241,9 @@ func FuzzRows(f *testing.F) {
 		var l ledger
 		for line := range strings.Lines(lines + "\n" + reply) {
 			before := l.snapshot()
-			if r, ok := parseRow([]byte(line)); ok {
-				l.remember(r)
-				l.addMain(r, epoch)
-			}
+			r := parseRow([]byte(line))
+			l.remember(r)
+			l.addMain(r, epoch)
 			if c := l.snapshot(); c.Steps < before.Steps || c.Steps > before.Steps+1 || c.Running > c.Calls {
 				t.Fatalf("%q took %+v to %+v", line, before, c)
 			}

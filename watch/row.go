@@ -73,9 +73,12 @@ func (c content) text() string {
 	return strings.TrimSpace(strings.Join(parts, "\n"))
 }
 
-func parseRow(line []byte) (r row, ok bool) {
-	err := tolerant(json.Unmarshal(line, &r))
-	return r, err == nil && r.Type != ""
+// parseRow returns a row without a type for a line that is not understood.
+func parseRow(line []byte) (r row) {
+	if tolerant(json.Unmarshal(line, &r)) != nil {
+		return row{}
+	}
+	return r
 }
 
 // tolerant forgives a field of an unexpected type: toolUseResult, for one, is
@@ -87,10 +90,10 @@ func tolerant(err error) error {
 	return err
 }
 
-// time returns when the row was written, if it says so.
-func (r row) time() (time.Time, bool) {
-	at, err := time.Parse(time.RFC3339Nano, r.Timestamp)
-	return at, err == nil
+// time returns when the row was written, or zero if it does not say.
+func (r row) time() time.Time {
+	at, _ := time.Parse(time.RFC3339Nano, r.Timestamp)
+	return at
 }
 
 func (r row) isMessage() bool { return r.Type == "user" || r.Type == "assistant" }

@@ -24,13 +24,14 @@ type tail struct {
 	oversize bool        // and that line is new
 }
 
+// continues reports whether the file is the one last read, and has only grown.
+func (t *tail) continues(info os.FileInfo) bool {
+	return t.seen != nil && os.SameFile(t.seen, info) && info.Size() >= t.seen.Size()
+}
+
 // read calls each for every new whole line; a line that is too long comes as nil.
-func (t *tail) read(each func(line []byte)) error {
-	info, err := os.Stat(t.path)
-	if err != nil {
-		return err
-	}
-	if t.seen == nil || !os.SameFile(t.seen, info) || info.Size() < t.seen.Size() {
+func (t *tail) read(info os.FileInfo, each func(line []byte)) error {
+	if !t.continues(info) {
 		t.offset = max(0, info.Size()-lookBack)
 		t.midLine, t.oversize = t.offset > 0, false
 	} else if info.Size() == t.seen.Size() {

@@ -15,6 +15,9 @@ const (
 	statZombie  = 5
 )
 
+// countsReaped says whether a process's time includes that of its ended children.
+const countsReaped = false
+
 // Find looks up a live process with one sysctl, where gopsutil would run ps.
 func Find(pid int) (Process, bool) {
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)

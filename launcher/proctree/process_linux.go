@@ -8,6 +8,9 @@ import (
 	"time"
 )
 
+// countsReaped says whether a process's time includes that of its ended children.
+const countsReaped = true
+
 // Find looks up a live process. It reads the start time in the kernel's own
 // ticks, because gopsutil's goes through the boot time and can jitter by a second.
 func Find(pid int) (Process, bool) {

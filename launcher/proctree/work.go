@@ -53,7 +53,11 @@ func (m *Meter) Load(now time.Time, processes []Process) float64 {
 	var spent time.Duration
 	for _, p := range processes {
 		used[p.PID] = p.cpuTime()
-		spent += max(0, used[p.PID]-m.used[p.PID])
+		earlier, known := m.used[p.PID]
+		spent += max(0, used[p.PID]-earlier)
+		if !known && !countsReaped {
+			spent += m.Window // it stands for any number that began and ended unseen, as in a build
+		}
 	}
 	if m.used != nil {
 		m.load = spent.Seconds() / now.Sub(m.at).Seconds()

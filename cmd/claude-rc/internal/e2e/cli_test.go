@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"claude-rc/cmd/claude-rc/internal/rig"
+	"claude-rc/notify/order"
 	"claude-rc/notify/telegram/telegramtest"
 )
 
@@ -84,7 +85,7 @@ func TestHelpVersionAndCompletion(t *testing.T) {
 func TestFilesArePrivateAndStatusTellsWhatComes(t *testing.T) {
 	w := world(t)
 	tab := w.Open("app", "do ask")
-	session := awaitState(w, "app", "waiting")
+	session := awaitSession(w, "app", "to count down", func(s order.Session) bool { return s.State == "waiting" && s.SinceProgress > 0 })
 	equal(t, "pid", session.PID, tab.Cmd.Process.Pid)
 	equal(t, "link", session.Link, "up")
 	contains(t, w.Run("status").Out, "app", "waiting", "permission prompt; next: restart in ")

@@ -129,7 +129,7 @@ func TestRealAlertedAndNotKilled(t *testing.T) {
 func TestRealPersonAtTheKeyboardIsLeftAlone(t *testing.T) {
 	w, model := realWorld(t, byWord, "busy_timeout=5s", "frozen_timeout=5s")
 	editor := filepath.Join(w.Home, "editor")
-	rig.Must(t, os.WriteFile(editor, []byte("#!/bin/sh\nsleep 9\ntouch \"$HOME/edited\"\n"), 0o700))
+	rig.Must(t, os.WriteFile(editor, []byte("#!/bin/sh\nsleep 7\nstty raw # as vim does\nsleep 7\ntouch \"$HOME/edited\"\n"), 0o700))
 	w.Env["EDITOR"] = editor
 	tab := w.Open("app", "HANG")
 	model.AwaitRequest("HANG", 1)
@@ -144,6 +144,18 @@ func TestRealPersonAtTheKeyboardIsLeftAlone(t *testing.T) {
 	})
 	equal(t, "history", w.Kinds(), "")
 	w.AwaitKinds(recovered)
+}
+
+func TestRealMenuAfterACancelledPromptIsNotKilled(t *testing.T) {
+	w, model := realWorld(t, byWord, "waiting_timeout=3s")
+	tab := w.Open("app", "HANG")
+	model.AwaitRequest("HANG", 1)
+	awaitState(w, "app", "busy")
+	tab.Type("\x1b")
+	awaitState(w, "app", "idle")
+	tab.Type("\x15") // Ctrl-U takes the prompt off the line again
+	tab.Submit("/model")
+	equal(t, "reason", w.AwaitKinds("blocked")[0].Reason, "menu")
 }
 
 func TestRealSilentPromptAnswersTheProbe(t *testing.T) {

@@ -55,7 +55,7 @@ func TestAlertedAndNotKilled(t *testing.T) {
 			blocked := w.AwaitKinds("blocked")[0]
 			equal(t, "reason", blocked.Reason, c.reason)
 			contains(t, blocked.Text, c.text)
-			awaitStillness(w, 6*time.Second)
+			time.Sleep(5 * time.Second) // past every timeout; what cannot be read has no clock to wait on
 			leftAlone(tab, "blocked")
 		})
 	}

@@ -99,6 +99,37 @@ func TestKeysTypedAtTheDeadChildAreDropped(t *testing.T) {
 	equal(t, "keys that reached Claude", len(tab.Events("keys")), 0)
 }
 
+func TestKeyAtAStaleScreenCannotAnswerTheNewPrompt(t *testing.T) {
+	w := world(t)
+	tab := w.NewTab("app")
+	tab.OnResume("ask unseen")
+	tab.Start(rig.Program, "do ask seen").AwaitScreen("Do you want to proceed?")
+	awaitState(w, "app", "waiting")
+	tab.Halt()
+	w.Run("restart")
+	tab.AwaitEvent("asked", 2)
+	tab.Type("\r")
+	awaitSession(w, "app", "to wait", func(s order.Session) bool { return s.Run == 2 && s.SinceProgress >= 2 })
+
+	tab.Flow()
+	tab.AwaitScreen("unseen")
+	rig.Await(t, "a key to count again", func() bool {
+		tab.Type("x")
+		return len(tab.Events("keys")) > 0
+	})
+	equal(t, "tools run", len(tab.Events("ran")), 0)
+}
+
+func TestCtrlCEndsAResumeThatHangs(t *testing.T) {
+	w := world(t)
+	tab := w.NewTab("app")
+	tab.OnResume("hang-start")
+	tab.Start(rig.Program, "do think 1s; crash").AwaitEvent("start", 2)
+	awaitState(w, "app", order.Starting)
+	tab.Type("\x03")
+	equal(t, "status", tab.Exit(), 130)
+}
+
 func TestTerminalThatStopsReading(t *testing.T) {
 	t.Parallel()
 	for name, kib := range map[string]int{"within the buffer": 600, "past the buffer": 10 << 10} {

@@ -46,10 +46,10 @@ type incident struct {
 }
 
 type topic struct {
-	kind   notify.Kind
-	cause  watch.Cause
-	active bool
-	drop   watch.Drop
+	kind         notify.Kind
+	cause        watch.Cause
+	work, active bool
+	drop         watch.Drop
 }
 
 // Open reports whether an incident has not ended.
@@ -90,7 +90,7 @@ func (n *Narrator) Verdict(s Scene, v watch.Verdict) {
 			n.remind, in.told = false, nil
 		}
 		if v.Cause.IsStall() {
-			n.once(s, in, topic{kind: notify.Stalled, cause: v.Cause, active: v.Active}, stalled(s, v))
+			n.once(s, in, topic{kind: notify.Stalled, cause: v.Cause, work: v.Work, active: v.Active}, stalled(s, v))
 		}
 	}
 }

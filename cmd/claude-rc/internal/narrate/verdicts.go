@@ -112,6 +112,8 @@ func (n *Narrator) deadLink(s Scene, v watch.Verdict) string {
 		return sentences(symptom(s, v), "It needs a new login: run /login at the keyboard.")
 	case v.Drop == watch.DropGaveUp:
 		return sentences(symptom(s, v), "Claude has stopped reconnecting. It needs a restart, once it is idle and the network is up.")
+	case v.Drop == watch.DropUnknown:
+		return sentences(symptom(s, v), "The reason is not one that claude-rc knows, so a restart is left to you.")
 	default:
 		return sentences(symptom(s, v), "Claude may still reconnect by itself.")
 	}

@@ -137,6 +137,9 @@ func (s *Session) launch(now time.Time) error {
 	}
 	s.phase, s.run, s.verdict = running, run, watch.Verdict{}
 	s.memory.Begin(run, now, s.plan.left)
+	if prompt == idlePrompt {
+		s.memory.DiscountTurn()
+	}
 	return nil
 }
 

@@ -105,6 +105,26 @@ func TestTurnThatEndsWellResetsTheCount(t *testing.T) {
 	}
 }
 
+func TestAnswerToOurIdlePromptDoesNotResetTheCount(t *testing.T) {
+	s := newSim(t, defaults, func(*sim) {})
+	for range launcher.MaxRestarts + 1 {
+		s.pass(2 * time.Minute)
+		s.seen.Conversation.GoodTurns++
+		s.pass(time.Minute)
+		s.exit(137)
+	}
+	s.expect(strings.Repeat("crashed resumed ", launcher.MaxRestarts)+"gave_up", "")
+}
+
+func TestRestartThatComesSoonerThanAnnouncedIsAnnouncedAgain(t *testing.T) {
+	s := newSim(t, defaults, asks)
+	s.seen.Commands = 1
+	s.pass(3 * time.Minute)
+	s.seen.Commands = 0
+	s.pass(time.Minute)
+	s.expect("stalled "+recovered, "")
+}
+
 func TestResumedWaitsForALinkThatWasUp(t *testing.T) {
 	s := newSim(t, defaults, func(s *sim) {
 		if len(s.starts) > 1 {

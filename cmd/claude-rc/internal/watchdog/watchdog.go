@@ -85,7 +85,7 @@ func (w *Watchdog) consider(now time.Time, p proctree.Process, status watch.Stat
 	if i < 0 {
 		i, w.wards = len(w.wards), append(w.wards, newWard(w, status.Dir))
 	}
-	w.wards[i].adopt(now, p, status, words[len(words)-1])
+	w.wards[i].adopt(now, p, status, args.Prompt())
 	w.Say(fmt.Sprintf("Watching %s (pid %d).", w.wards[i].narrator.Project, p.PID))
 }
 
