@@ -7,7 +7,11 @@ CLAUDE_VERSION := 2.1.358
 PLATFORM       := $(shell go env GOHOSTOS)-$(subst amd64,x64,$(shell go env GOHOSTARCH))
 REAL_CLAUDE    := .build/claude-code-$(CLAUDE_VERSION)/package/claude
 
-BUILD    := CGO_ENABLED=0 go build -trimpath -buildvcs=false -ldflags '-s -w -X main.version=$(VERSION)'
+# Builds, tests and linters compile alike, so each package is compiled once for each platform.
+export CGO_ENABLED := 0
+export GOFLAGS     := $(shell go env GOFLAGS) -trimpath
+
+BUILD    := go build -buildvcs=false -ldflags '-s -w -X main.version=$(VERSION)'
 INTERNAL := ./cmd/claude-rc/internal
 # End-to-end tests mostly wait, so more of them run at once than there are cores.
 TEST     := go test -count=1 -parallel 8
@@ -39,7 +43,7 @@ test:
 	$(TEST) -p 2 ./...
 
 test-race:
-	$(TEST) -p 1 -race -parallel 4 -timeout 15m ./...
+	CGO_ENABLED=1 $(TEST) -p 1 -race -parallel 4 -timeout 15m ./...
 
 test-real: build $(REAL_CLAUDE)
 	$(REAL) -parallel 2 -run '^TestReal' $(INTERNAL)/e2e
@@ -63,8 +67,8 @@ lint:
 vet:
 	@for target in $(TARGETS); do \
 		echo "build and vet $$target"; \
-		export CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/}; \
-		go build -trimpath ./... && go vet -trimpath -tags real ./... || exit; \
+		export GOOS=$${target%/*} GOARCH=$${target#*/}; \
+		go build ./... && go vet -tags real ./... || exit; \
 	done
 
 # BASELINE names another launcher to measure beside ours; see docs/performance.md.
