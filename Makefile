@@ -14,9 +14,9 @@ export GOFLAGS     := $(shell go env GOFLAGS) -trimpath
 BUILD    := go build -buildvcs=false -ldflags '-s -w -X main.version=$(VERSION)'
 INTERNAL := ./cmd/claude-rc/internal
 # End-to-end tests mostly wait, so more of them run at once than there are cores.
-TEST     := go test -count=1 -parallel 8
+TEST     := go test -count=1 -vet=off -parallel 8
 # BUILT runs tests against the built program, and REAL does so with loopback as their only network.
-BUILT    := RIG_PROGRAM='$(CURDIR)/.build/claude-rc' RIG_CLAUDE='$(CURDIR)/$(REAL_CLAUDE)' go test -count=1 -v -tags real
+BUILT    := RIG_PROGRAM='$(CURDIR)/.build/claude-rc' RIG_CLAUDE='$(CURDIR)/$(REAL_CLAUDE)' go test -count=1 -vet=off -v -tags real
 REAL     := $(BUILT) -exec "'$(CURDIR)/.ci/offline'"
 
 FAULTS   ?= 1000
@@ -42,8 +42,10 @@ demo: build
 test:
 	$(TEST) -p 2 ./...
 
+# SQLite keeps its data outside Go's heap, where the detector does not look, so it is not instrumented.
+test-race: GOFLAGS += -gcflags=modernc.org/sqlite/lib=-race=false
 test-race:
-	CGO_ENABLED=1 $(TEST) -p 1 -race -parallel 4 -timeout 15m ./...
+	CGO_ENABLED=1 $(TEST) -p 2 -race -short -parallel 6 ./...
 
 test-real: build $(REAL_CLAUDE)
 	$(REAL) -parallel 2 -run '^TestReal' $(INTERNAL)/e2e

@@ -57,8 +57,10 @@ func Span(d time.Duration) string {
 	default:
 		return strings.TrimSuffix(time.Time{}.Add(max(d, 0)).Format("5.0"), ".0") + "s"
 	}
-	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
+	return dropZeros.Replace(d.String())
 }
+
+var dropZeros = strings.NewReplacer("h0m0s", "h", "m0s", "m")
 
 // NewID returns a short random id, such as an incident has.
 func NewID() string { return strings.ToLower(rand.Text()[:8]) }

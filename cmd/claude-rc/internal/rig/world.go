@@ -75,7 +75,7 @@ func NewWorld(t testing.TB) *World {
 	w := &World{T: t, Home: home, Telegram: telegramtest.New(t)}
 	w.Env = map[string]string{
 		"HOME": home, "PATH": "/usr/bin:/bin", "TERM": "xterm-256color", "LANG": "C.UTF-8", "SHELL": "/bin/sh",
-		"GORACE":             "atexit_sleep_ms=0 log_path=" + filepath.Join(home, "race"),
+		"GORACE":             "atexit_sleep_ms=0 log_path='" + filepath.Join(home, "race") + "'",
 		"ANTHROPIC_BASE_URL": api.URL,
 
 		"CLAUDE_RC_CLAUDE": StandIn, "CLAUDE_RC_NO_DESKTOP": "true", "CLAUDE_RC_KEEP_AWAKE": "false", "CLAUDE_RC_MAX_BACKOFF": "500ms",

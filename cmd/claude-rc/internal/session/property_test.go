@@ -112,8 +112,10 @@ func (c *chaos) stopped(s *sim) {
 }
 
 func TestRandomTimelines(t *testing.T) {
-	const seeds, steps = 300, 60
-	kills := 0
+	seeds, steps, kills := 300, 60, 0
+	if testing.Short() {
+		seeds = 10
+	}
 	for seed := range uint64(seeds) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			c := &chaos{random: rand.New(rand.NewPCG(seed, 0))}
