@@ -11,7 +11,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 
 	"claude-rc/launcher/proctree"
@@ -49,7 +48,7 @@ type child struct {
 const inputQueue = 1024
 
 func startChild(run int, cmd *exec.Cmd, t *terminal) (*child, error) {
-	master, slave, err := pty.Open()
+	master, slave, err := openPty()
 	if err != nil {
 		return nil, fmt.Errorf("cannot open a pty: %w", err)
 	}

@@ -46,11 +46,32 @@ func (s *scanner) scan(data []byte, to sink) {
 		if len(run) > 0 {
 			to.text(run)
 		}
-		if data = rest; found {
+		if end := csiEnd(rest); end > 0 { // most sequences come whole, and are not worth stepping through
+			to.csi(rest[1:end], rest[end])
+			rest = rest[end+1:]
+		} else if found {
 			s.state = afterEsc
 		}
+		data = rest
 	}
 }
+
+// csiEnd returns the index of the final byte if a plain control sequence follows an ESC, and else 0.
+func csiEnd(data []byte) int {
+	if len(data) == 0 || data[0] != '[' {
+		return 0
+	}
+	end := 1
+	for end < len(data) && data[end] >= ' ' && data[end] < '@' {
+		end++
+	}
+	if end == len(data) || end > maxParams || !isFinal(data[end]) {
+		return 0
+	}
+	return end
+}
+
+func isFinal(b byte) bool { return b >= '@' && b <= '~' }
 
 func (s *scanner) step(b byte, to sink) {
 	switch {
@@ -69,7 +90,7 @@ func (s *scanner) step(b byte, to sink) {
 		}
 		s.state = afterEsc
 	case s.state == inCSI:
-		if b >= '@' && b <= '~' {
+		if isFinal(b) {
 			s.state = inText
 			to.csi(s.params, b)
 		} else if len(s.params) < maxParams {

@@ -2,6 +2,7 @@ package launcher
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -71,12 +72,14 @@ func TestUndo(t *testing.T) {
 // FuzzModes checks that undo leaves nothing to undo, however the output was cut.
 func FuzzModes(f *testing.F) {
 	f.Add([]byte(claudesModes), uint(5))
+	f.Add([]byte(claudesModes+"\x1b[?25\x18h\x1b[?7\x1b[31m\x1b[?"+strings.Repeat("1;", maxParams)+"2h"), uint(0))
 	f.Add([]byte("\x1b[>1u\x1b[?1049h\x1b[>3u\x1b[31m\x1b]0;title"), uint(9))
 	f.Fuzz(func(t *testing.T, output []byte, cut uint) {
 		var whole, pieces modes
 		whole.follow(output)
-		pieces.follow(output[:cut%uint(len(output)+1)])
-		pieces.follow(output[cut%uint(len(output)+1):])
+		for piece := range slices.Chunk(output, 1+int(cut%64)) {
+			pieces.follow(piece)
+		}
 		if !bytes.Equal(whole.undo(), pieces.undo()) {
 			t.Errorf("in pieces %q, whole %q", pieces.undo(), whole.undo())
 		}
