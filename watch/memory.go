@@ -224,6 +224,9 @@ func (m *Memory) Resting() bool {
 		o.Now.Sub(m.silentAt()) > m.rules.Rest()
 }
 
+// JustDrew reports whether the latest observation found new output.
+func (m *Memory) JustDrew() bool { return m.outputAt.Equal(m.last.Now) }
+
 // Link returns the state of the link.
 func (m *Memory) Link() Link { return m.link }
 

@@ -97,7 +97,7 @@ func (s *Session) NextTick(now time.Time) time.Duration {
 		due = s.retryAt
 	case !s.memory.Up() && s.memory.SinceProgress() < startingFor:
 		pause = min(pause, whileStarting)
-	case !due.IsZero():
+	case !due.IsZero() || s.memory.JustDrew():
 		pause = min(pause, whileAtWork)
 	case s.Resting():
 		pause = s.config.Rules.Rest()

@@ -157,7 +157,7 @@ func TestRestingSessionIsLookedAtLessOftenUntilItDraws(t *testing.T) {
 	s.pass(time.Minute)
 	resting := s.NextTick(s.now)
 	s.draw()
-	if s.Tick(s.now); resting != 3*time.Second || s.NextTick(s.now) != time.Second {
+	if s.Tick(s.now); resting != 3*time.Second || s.NextTick(s.now) != time.Second/2 {
 		t.Errorf("every %s at rest, and then every %s", resting, s.NextTick(s.now))
 	}
 }
