@@ -75,16 +75,17 @@ func timeToKnow(w *rig.World, args ...string) (*rig.Tab, time.Duration) {
 }
 
 func BenchmarkTranscriptSize(b *testing.B) {
+	const id = "00000000-0000-4000-8000-000000000000"
 	const row = `{"type":"assistant","timestamp":"2026-01-01T00:00:00Z","message":{"role":"assistant","model":"m","content":"%s"}}` + "\n"
 	mebibyte := strings.Repeat(fmt.Sprintf(row, strings.Repeat("x", 1024-len(row)+2)), 1024)
 	names := []string{"1MiB", "1GiB"}
 	var tabs []*rig.Tab
 	for i, size := range []int{1, 1024} {
 		w := newWorld(b)
-		first := claudeRC().open(w, "--session-id", "long", "hello")
+		first := claudeRC().open(w, "--session-id", id, "hello")
 		first.AwaitEvent("done", 1)
 		first.Close()
-		paths, _ := filepath.Glob(filepath.Join(w.Home, ".claude", "projects", "*", "long.jsonl"))
+		paths, _ := filepath.Glob(filepath.Join(w.Home, ".claude", "projects", "*", id+".jsonl"))
 		file, err := os.OpenFile(paths[0], os.O_APPEND|os.O_WRONLY, 0)
 		for ; size > 0 && err == nil; size-- {
 			_, err = file.WriteString(mebibyte)
@@ -95,13 +96,13 @@ func BenchmarkTranscriptSize(b *testing.B) {
 
 		var waits, used []time.Duration
 		for range 11 {
-			tab, took := timeToKnow(w, "--resume", "long")
+			tab, took := timeToKnow(w, "--resume", id)
 			waits, used = append(waits, took), append(used, costOf(tab).cpu)
 			tab.Close()
 		}
 		reportMillis(b, names[i]+"-start", waits)
 		reportMillis(b, names[i]+"-start-cpu", used)
-		tabs = append(tabs, claudeRC().open(w, "--resume", "long"))
+		tabs = append(tabs, claudeRC().open(w, "--resume", id))
 	}
 	for i, c := range idleCosts(tabs, time.Minute) {
 		c.report(b, names[i])
