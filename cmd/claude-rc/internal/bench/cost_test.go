@@ -79,8 +79,8 @@ func BenchmarkTranscriptSize(b *testing.B) {
 	const row = `{"type":"assistant","timestamp":"2026-01-01T00:00:00Z","message":{"role":"assistant","model":"m","content":"%s"}}` + "\n"
 	mebibyte := strings.Repeat(fmt.Sprintf(row, strings.Repeat("x", 1024-len(row)+2)), 1024)
 	names := []string{"1MiB", "1GiB"}
-	var tabs []*rig.Tab
-	for i, size := range []int{1, 1024} {
+	var worlds []*rig.World
+	for _, size := range []int{1, 1024} {
 		w := newWorld(b)
 		first := claudeRC().open(w, "--session-id", id, "hello")
 		first.AwaitEvent("done", 1)
@@ -93,15 +93,21 @@ func BenchmarkTranscriptSize(b *testing.B) {
 		rig.Must(b, err)
 		rig.Must(b, file.Sync())
 		rig.Must(b, file.Close())
+		worlds = append(worlds, w)
+	}
 
-		var waits, used []time.Duration
-		for range 11 {
+	var waits, used [2][]time.Duration
+	for range 21 {
+		for i, w := range worlds {
 			tab, took := timeToKnow(w, "--resume", id)
-			waits, used = append(waits, took), append(used, costOf(tab).cpu)
+			waits[i], used[i] = append(waits[i], took), append(used[i], costOf(tab).cpu)
 			tab.Close()
 		}
-		reportMillis(b, names[i]+"-start", waits)
-		reportMillis(b, names[i]+"-start-cpu", used)
+	}
+	var tabs []*rig.Tab
+	for i, w := range worlds {
+		reportMillis(b, names[i]+"-start", waits[i])
+		reportMillis(b, names[i]+"-start-cpu", used[i])
 		tabs = append(tabs, claudeRC().open(w, "--resume", id))
 	}
 	for i, c := range idleCosts(tabs, time.Minute) {
