@@ -121,6 +121,10 @@ func (w *World) audit() {
 	}
 	if w.T.Failed() {
 		w.T.Logf("watchdog.log:\n%s", log[max(0, len(log)-6000):])
+		messages := w.Telegram.Messages()
+		for _, m := range messages[max(0, len(messages)-5):] {
+			w.T.Logf("Telegram message %d:\n%s", m.ID, m.Text)
+		}
 	}
 }
 

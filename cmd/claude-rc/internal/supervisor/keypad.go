@@ -29,9 +29,13 @@ type view struct {
 	dialog string
 }
 
-// animation matches what moves on a screen that is otherwise still: the blinking
-// bullet of a tool call, and the spinner's line with its running time.
-var animation = regexp.MustCompile(`(?m)^[·✢✳✶✻✽*] \S+….*$|^[●⏺ ] `)
+// animation matches what moves on a screen that is otherwise still: the spinner's line
+// with its running time, the mascot in the banner's first columns, and the blinking
+// bullet of a tool call.
+var animation = regexp.MustCompile(`(?m)^[·✢✳✶✻✽*] \S+….*$|^[ ·~▀-▟]{11}|^[●⏺ ] `)
+
+// dialogOn returns the part of a screen that must stay the same for a key to be pressed.
+func dialogOn(screen string) string { return animation.ReplaceAllString(screen, "") }
 
 func (s *Supervisor) answerKeypad(ctx context.Context, o order.Order, peer int) order.Reply {
 	if refusal := s.keypadRefusal(peer); refusal != "" {
@@ -75,7 +79,7 @@ func (s *Supervisor) look(ctx context.Context) (screen string, v view) {
 	if err != nil {
 		return "", view{}
 	}
-	v.dialog = animation.ReplaceAllString(screen, "")
+	v.dialog = dialogOn(screen)
 	return screen, v
 }
 
