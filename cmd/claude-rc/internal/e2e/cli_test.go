@@ -85,7 +85,7 @@ func TestHelpVersionAndCompletion(t *testing.T) {
 func TestFilesArePrivateAndStatusTellsWhatComes(t *testing.T) {
 	w := world(t)
 	tab := w.Open("app", "do ask")
-	session := awaitSession(w, "app", "to count down", func(s order.Session) bool { return s.State == "waiting" && s.SinceProgress > 0 })
+	session := awaitSession(w, "app", "to count down", func(s order.Session) bool { return s.State == "waiting" && strings.HasPrefix(s.Next, "restart in") })
 	equal(t, "pid", session.PID, tab.Cmd.Process.Pid)
 	equal(t, "link", session.Link, "up")
 	contains(t, w.Run("status").Out, "app", "waiting", "permission prompt; next: restart in ")
