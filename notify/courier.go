@@ -139,7 +139,7 @@ func (c *courier) deliver(ctx context.Context, store *Store, queue []parcel, now
 func (c *courier) declineOthers(store *Store, refusal outcome) (own []int64) {
 	others := outcome{state: Queued, cause: refusal.cause}
 	for _, id := range refusal.alerts {
-		if store.path == "" || c.outbox.hasPosted(id) {
+		if store.inMemory() || c.outbox.hasPosted(id) {
 			own = append(own, id)
 		} else {
 			others.alerts = append(others.alerts, id)
@@ -196,7 +196,7 @@ func (c *courier) queueIn(store *Store, limit int) []parcel {
 		handled = append(handled, o.alerts...)
 	}
 	c.mu.Unlock()
-	if store.path == "" {
+	if store.inMemory() {
 		handled = nil
 	}
 	queue, err := store.queued(c.destination, limit+len(handled))

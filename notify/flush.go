@@ -21,7 +21,7 @@ func (o *Outbox) Flush(ctx context.Context) (stored, unstored map[Name]int) {
 		for _, c := range o.couriers {
 			count(unstored, c.channel.Name, arriving)
 			for _, store := range o.stores() {
-				if n := len(c.queueIn(store, maxBatch)); store.path == "" {
+				if n := len(c.queueIn(store, maxBatch)); store.inMemory() {
 					count(unstored, c.channel.Name, n)
 				} else {
 					count(stored, c.channel.Name, n)

@@ -162,7 +162,7 @@ func hasCode(err error, code int) bool {
 // error, or if another process has set its file aside. Otherwise it returns s.
 func (s *Store) Renew(failure error) (*Store, error) {
 	current, _ := os.Stat(s.path)
-	if s.path == "" || !IsDamaged(failure) && os.SameFile(current, s.file) {
+	if s.inMemory() || !IsDamaged(failure) && os.SameFile(current, s.file) {
 		return s, nil
 	}
 	renewed, err := open(s.path, s.file)

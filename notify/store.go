@@ -27,6 +27,9 @@ type Store struct {
 // Close closes the store.
 func (s *Store) Close() error { return s.db.Close() }
 
+// inMemory reports whether the store has no file, and so ends with this process.
+func (s *Store) inMemory() bool { return s.path == "" }
+
 var errLocked = errors.New("another process holds the history locked")
 
 // transact fails at once for a time after it has met a lock that stays, so that not every alert waits for it.
