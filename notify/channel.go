@@ -56,6 +56,7 @@ type Posted struct {
 // SendError is a failed send. An error of any other type counts as passing.
 type SendError struct {
 	Cause      string
+	Status     int           // of the HTTP answer, if there was one
 	Final      bool          // trying again cannot help
 	RetryAfter time.Duration // the pause that the service asks for
 }
@@ -66,7 +67,7 @@ func (e *SendError) Error() string { return e.Cause }
 // server's error pass, and the rest is final.
 func StatusError(status int, detail string) *SendError {
 	passing := status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status >= http.StatusInternalServerError
-	return &SendError{Cause: fmt.Sprintf("%d %s", status, cmp.Or(strings.TrimSpace(detail), http.StatusText(status))), Final: !passing}
+	return &SendError{Cause: fmt.Sprintf("%d %s", status, cmp.Or(strings.TrimSpace(detail), http.StatusText(status))), Status: status, Final: !passing}
 }
 
 const (

@@ -2,12 +2,16 @@
 package ntfy
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"net/url"
 	"path"
 	"strings"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 
 	"claude-rc/notify"
 	"claude-rc/notify/internal/post"
@@ -45,14 +49,38 @@ func New(topicURL *url.URL, token string) notify.Channel {
 		Name: Name, Destination: root.Host + folder + topic,
 		Secrets: append(notify.URLSecrets(topicURL), topic, token),
 		Notifier: func(e *notify.Envelope) notify.Notifier {
-			return post.Request[payload]{
+			sender := post.Request[payload]{
 				URL: root.String(), Token: token, Refine: refine,
 				Payload: func(subject, message string) payload {
 					const defaultPriority = 3
 					return payload{topic, notify.Clip(subject, maxTitle), notify.Clip(message, maxMessage), defaultPriority + int(e.Urgency()), e.URL}
 				},
 			}.Notifier()
+			if token == "" && topicURL.User == nil {
+				return sender
+			}
+			return insist(sender)
 		},
+	}
+}
+
+// insist repeats a request that is answered with 403. The server (2.21.0) keeps one
+// login for each client address, and any request from there clears it, so a phone
+// on the same network can get a valid token refused. A wrong one gets 401.
+func insist(sender notify.Notifier) notify.NotifierFunc {
+	const (
+		tries = 5
+		pause = 200 * time.Millisecond
+	)
+	return func(ctx context.Context, subject, message string) error {
+		_, err := backoff.Retry(ctx, func() (struct{}, error) {
+			err := sender.Send(ctx, subject, message)
+			if failure, ok := errors.AsType[*notify.SendError](err); !ok || failure.Status != http.StatusForbidden {
+				err = backoff.Permanent(err)
+			}
+			return struct{}{}, err
+		}, backoff.WithMaxTries(tries), backoff.WithBackOff(backoff.NewConstantBackOff(pause)))
+		return err
 	}
 }
 

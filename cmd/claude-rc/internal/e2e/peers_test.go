@@ -7,12 +7,14 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
 	"claude-rc/cmd/claude-rc/internal/rig"
+	"claude-rc/notify"
 )
 
 // peer returns what .ci/peers says of a server that it has started.
@@ -35,15 +37,20 @@ func TestPeerNtfy(t *testing.T) {
 		Title, Click string
 		Priority     int
 	}
-	var got []message
-	rig.Await(t, "three messages", func() bool {
-		reply, err := http.Get(withPassword + "/topic/json?poll=1")
-		rig.Must(t, err)
-		defer reply.Body.Close()
-		body, _ := io.ReadAll(reply.Body)
-		got = rig.Lines[message](t, string(body))
-		return len(got) == 3
+	// The topic is read once, afterwards: the server can refuse either of two requests that overlap.
+	rig.Await(t, "three deliveries", func() bool {
+		history := w.History("--project", "<b>&한글")
+		return len(history) == 3 && !slices.ContainsFunc(history, func(r notify.Record) bool { return r.Deliveries[0].State != notify.Sent })
 	})
+	reply, err := http.Get(withPassword + "/topic/json?poll=1")
+	rig.Must(t, err)
+	defer reply.Body.Close()
+	body, err := io.ReadAll(reply.Body)
+	rig.Must(t, err)
+	got := rig.Lines[message](t, string(body))
+	if len(got) != 3 {
+		t.Fatalf("the topic holds:\n%s", body)
+	}
 	contains(t, got[0].Title, "<b>&한글 stalled")
 	equal(t, "priority of killed", got[1].Priority, 2)
 	equal(t, "link of resumed", got[2].Click, "https://claude.ai/code/session_01StandIn")
