@@ -177,8 +177,11 @@ func suspendAndResume(tab *rig.Tab, project string, meanwhile func()) {
 			return us.Stopped == want && claude.Stopped == want
 		}
 	}
+	before := len(tab.Output())
 	tab.Type("\x1a")
 	rig.Await(tab.T, "both to stop", stopped(true))
+	// A process shows as stopped before all its threads are, and one of ours reads the keyboard.
+	rig.Await(tab.T, "the shell to take the terminal", func() bool { return strings.Contains(tab.Output()[before:], "Stopped") })
 	sum := fmt.Sprint(len(tab.Output()) + 1000000)
 	tab.Type(fmt.Sprintf("echo $((%s + 0))=sum\r", sum))
 	tab.AwaitScreen(sum + "=sum")
