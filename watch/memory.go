@@ -4,7 +4,8 @@ import "time"
 
 // Observation is all that is known of a session at one moment.
 type Observation struct {
-	Now time.Time
+	Now   time.Time
+	Until time.Time // when the looking ended, if that was after Now
 	Files
 	Terminal Terminal
 	Stopped  bool    // by a signal
@@ -13,6 +14,12 @@ type Observation struct {
 	LoggedIn Answer
 	Online   Answer
 }
+
+// seenBy returns the latest time at which what the observation shows can have begun.
+func (o Observation) seenBy() time.Time { return later(o.Now, o.Until) }
+
+// halted reports whether the process is stopped, and not by the user's Ctrl-Z.
+func (o Observation) halted() bool { return o.Stopped && !o.Terminal.Cooked }
 
 // Terminal is what the relay sees. It is zero for a session in someone else's tab.
 type Terminal struct {
@@ -43,7 +50,9 @@ const (
 	LinkEnded   Link = "ended" // by the user
 )
 
-// Memory holds the clocks of a session. It measures only time that it watched pass.
+// Memory holds the clocks of a session. It measures only time that it watched pass:
+// a clock starts at the end of the first observation that shows its state, and is
+// read as of the beginning of the last. So a slow look never shortens a timeout.
 type Memory struct {
 	rules Rules
 	last  Observation
@@ -57,9 +66,9 @@ type Memory struct {
 
 	progressAt time.Time
 	outputAt   time.Time
-	runningAt  time.Time // when the process was last seen not stopped
-	legibleAt  time.Time
-	workAt     time.Time // when work in flight was last seen
+	runningAt  time.Time // the latest that the process can have been running
+	legibleAt  time.Time // likewise, that its status can have been legible
+	workAt     time.Time // and that work can have been in flight
 	activeAt   time.Time
 	holdUntil  time.Time
 
@@ -92,38 +101,44 @@ func (m *Memory) Begin(run int, now time.Time, before Files) {
 // Observe folds in an observation. It reports whether that shows restarts to be
 // worth trying again: the user has acted, or a turn has ended well.
 func (m *Memory) Observe(o Observation) (heartening bool) {
-	last := m.last
+	last, hadWork, seen := m.last, m.workInFlight(), o.seenBy()
 	m.last = o
 
 	// The monotonic clock stands still through a sleep; the wall clock does not.
 	gap := max(o.Now.Sub(last.Now), o.Now.Round(0).Sub(last.Now.Round(0)).Abs())
 	if gap > m.rules.maxGap() {
-		m.restartClocks(o.Now)
+		m.restartClocks(seen)
 		m.woke = true
 	}
 	if o.Legibility == Understood {
-		m.up, m.everUp, m.legibleAt = true, true, o.Now
+		m.up, m.everUp = true, true
+	}
+	if o.Legibility == Understood || last.Legibility == Understood {
+		m.legibleAt = seen
 	}
 
 	typed := !o.Terminal.LastKey.Equal(last.Terminal.LastKey)
 	if typed || o.Status.Stamp() != last.Status.Stamp() || o.Conversation.Steps != last.Conversation.Steps ||
 		m.up && (last.Terminal.Cooked || last.Legibility != Understood) {
-		m.progressAt, m.probes, m.probedAt, m.woke = o.Now, 0, time.Time{}, false
+		m.progressAt, m.probes, m.probedAt, m.woke = seen, 0, time.Time{}, false
 	}
 	if o.Terminal.Output != last.Terminal.Output {
-		m.outputAt, m.probedAt = o.Now, time.Time{}
+		m.outputAt, m.probedAt = seen, time.Time{}
 		if o.Status.State == Busy && o.Now.After(m.answerBy) {
 			m.probes = 0 // the spinner is back, so the next silence is a new spell
 		}
 	}
-	if !o.Stopped || o.Terminal.Cooked {
-		m.runningAt, m.woke = o.Now, m.woke && !last.Stopped
+	if !o.halted() {
+		m.woke = m.woke && !last.Stopped
 	}
-	if m.workInFlight() {
-		m.workAt = o.Now
-		if o.Load > activeLoad {
-			m.activeAt = o.Now
-		}
+	if !o.halted() || !last.halted() {
+		m.runningAt = seen
+	}
+	if m.workInFlight() || hadWork {
+		m.workAt = seen
+	}
+	if m.workInFlight() && o.Load > activeLoad {
+		m.activeAt = seen
 	}
 	m.loggedOut = o.Conversation.Failure.Cause == CauseLogin && (m.loggedOut || o.LoggedIn == No)
 	m.observeLink(last, o)
@@ -167,7 +182,7 @@ func (m *Memory) observeLink(last, o Observation) {
 		link = LinkPending
 	}
 	if link != m.link {
-		m.link, m.linkAt = link, o.Now
+		m.link, m.linkAt = link, o.seenBy()
 	}
 }
 
@@ -183,7 +198,8 @@ func (m *Memory) workInFlight() bool {
 // Probed records that the probe which a verdict asked for has begun.
 func (m *Memory) Probed() {
 	m.probes++
-	m.probedAt, m.answerBy = m.last.Now, m.last.Now.Add(m.rules.ProbeHold()+m.rules.Poll())
+	m.probedAt = m.last.seenBy()
+	m.answerBy = m.probedAt.Add(m.rules.ProbeHold() + m.rules.Poll())
 }
 
 // Restarted records that a verdict was carried out.
@@ -225,10 +241,10 @@ func (m *Memory) Resting() bool {
 }
 
 // JustDrew reports whether the latest observation found new output.
-func (m *Memory) JustDrew() bool { return m.outputAt.Equal(m.last.Now) }
+func (m *Memory) JustDrew() bool { return m.outputAt.Equal(m.last.seenBy()) }
 
 // Link returns the state of the link.
 func (m *Memory) Link() Link { return m.link }
 
 // SinceProgress returns how long the session has shown no progress.
-func (m *Memory) SinceProgress() time.Duration { return m.last.Now.Sub(m.progressAt) }
+func (m *Memory) SinceProgress() time.Duration { return max(0, m.last.Now.Sub(m.progressAt)) }

@@ -39,6 +39,12 @@ func (s *Sensor) Begin(start time.Time, prompt string) {
 // Observe looks at the session. The tree is nil once the run is over, and last is
 // the verdict before this observation.
 func (s *Sensor) Observe(now time.Time, tree *proctree.Tree, last watch.Verdict) watch.Observation {
+	o := s.look(now, tree, last)
+	o.Until = time.Now()
+	return o
+}
+
+func (s *Sensor) look(now time.Time, tree *proctree.Tree, last watch.Verdict) watch.Observation {
 	if tree == nil {
 		return watch.Observation{Now: now, Files: s.reader.Read(now, nil)}
 	}
