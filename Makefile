@@ -13,6 +13,7 @@ export GOFLAGS     := $(shell go env GOFLAGS) -trimpath
 
 BUILD    := go build -buildvcs=false -ldflags '-s -w -X main.version=$(VERSION)'
 INTERNAL := ./cmd/claude-rc/internal
+TESTS    := ./cmd/claude-rc/test
 # End-to-end tests mostly wait, so more of them run at once than there are cores.
 TEST     := go test -count=1 -vet=off -parallel 8
 # BUILT runs tests against the built program, and REAL does so with loopback as their only network.
@@ -36,8 +37,8 @@ install: build
 	@case ":$$PATH:" in *':$(PREFIX)/bin:'*) ;; *) echo 'Add $(PREFIX)/bin to your PATH.' ;; esac
 
 demo: build
-	@go build -buildvcs=false -o .build/stand-in $(INTERNAL)/standin
-	@sh $(INTERNAL)/standin/demo.sh '$(CURDIR)/.build'
+	@go build -buildvcs=false -o .build/stand-in $(TESTS)/standin
+	@sh $(TESTS)/standin/demo.sh '$(CURDIR)/.build'
 
 test:
 	$(TEST) -p 2 ./...
@@ -48,7 +49,7 @@ test-race:
 	CGO_ENABLED=1 $(TEST) -p 2 -race -short -parallel 6 ./...
 
 test-real: build $(REAL_CLAUDE)
-	$(REAL) -parallel 2 -run '^TestReal' $(INTERNAL)/e2e
+	$(REAL) -parallel 2 -run '^TestReal' $(TESTS)/e2e
 
 $(REAL_CLAUDE):
 	mkdir -p .build/claude-code-$(CLAUDE_VERSION)
@@ -56,14 +57,14 @@ $(REAL_CLAUDE):
 		tar xzf "$$(npm pack --silent @anthropic-ai/claude-code-$(PLATFORM)@$(CLAUDE_VERSION))" && rm ./*.tgz
 
 test-peers: build
-	$(BUILT) -exec "'$(CURDIR)/.ci/peers'" -run '^TestPeer' $(INTERNAL)/e2e
+	$(BUILT) -exec "'$(CURDIR)/.ci/peers'" -run '^TestPeer' $(TESTS)/e2e
 
 test-dist: dist
 	sh .ci/check-dist
 
 lint:
 	golangci-lint run ./...
-	GOOS=darwin golangci-lint run ./launcher/... $(INTERNAL)/control/...
+	GOOS=darwin golangci-lint run ./launcher/... $(INTERNAL)/supervisor/control/...
 	actionlint .github/workflows/*.yml
 
 vet:
@@ -75,10 +76,10 @@ vet:
 
 # BASELINE names another launcher to measure beside ours; see docs/performance.md.
 bench: build $(REAL_CLAUDE)
-	BASELINE='$(abspath $(BASELINE))' $(REAL) -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 1h $(INTERNAL)/bench
+	BASELINE='$(abspath $(BASELINE))' $(REAL) -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 1h $(TESTS)/bench
 
 soak: build
-	$(REAL) -timeout 2h $(INTERNAL)/soak -faults $(FAULTS) -seed $(SEED)
+	$(REAL) -timeout 2h $(TESTS)/soak -faults $(FAULTS) -seed $(SEED)
 
 fuzz:
 	for name in Args Keys Modes; do go test -run '^$$' -fuzz "^Fuzz$$name$$" -fuzztime $(FUZZTIME) ./launcher || exit; done

@@ -18,10 +18,10 @@ import (
 	"golang.org/x/term"
 	"gopkg.in/natefinch/lumberjack.v2"
 
+	"claude-rc/cmd/claude-rc/internal/cli/report"
 	"claude-rc/cmd/claude-rc/internal/config"
-	"claude-rc/cmd/claude-rc/internal/narrate"
-	"claude-rc/cmd/claude-rc/internal/report"
-	"claude-rc/cmd/claude-rc/internal/sensor"
+	"claude-rc/cmd/claude-rc/internal/supervisor/alerts"
+	"claude-rc/cmd/claude-rc/internal/supervisor/sensor"
 	"claude-rc/notify"
 	"claude-rc/notify/telegram"
 )
@@ -79,8 +79,8 @@ func (a *app) claude() (sensor.Claude, error) {
 	return claude, nil
 }
 
-func narrator(dir string, post func(notify.Alert)) *narrate.Narrator {
-	return &narrate.Narrator{Project: notify.PlainName(filepath.Base(dir)), Host: host(), Post: post}
+func narrator(dir string, post func(notify.Alert)) *alerts.Narrator {
+	return &alerts.Narrator{Project: notify.PlainName(filepath.Base(dir)), Host: host(), Post: post}
 }
 
 func host() string {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"claude-rc/cmd/claude-rc/internal/cli/report"
+	"claude-rc/cmd/claude-rc/internal/cli/setup"
 	"claude-rc/cmd/claude-rc/internal/config"
-	"claude-rc/cmd/claude-rc/internal/report"
-	"claude-rc/cmd/claude-rc/internal/setup"
 	"claude-rc/cmd/claude-rc/internal/supervisor"
 	"claude-rc/notify"
 	"claude-rc/notify/desktop"

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"claude-rc/cmd/claude-rc/internal/doctor"
-	"claude-rc/cmd/claude-rc/internal/report"
+	"claude-rc/cmd/claude-rc/internal/cli/doctor"
+	"claude-rc/cmd/claude-rc/internal/cli/report"
 )
 
 func doctorCommand() *cobra.Command {

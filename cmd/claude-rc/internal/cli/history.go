@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"claude-rc/cmd/claude-rc/internal/cli/report"
 	"claude-rc/cmd/claude-rc/internal/config"
-	"claude-rc/cmd/claude-rc/internal/report"
 	"claude-rc/notify"
 )
 

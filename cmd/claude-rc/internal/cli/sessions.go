@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"claude-rc/cmd/claude-rc/internal/cli/report"
 	"claude-rc/cmd/claude-rc/internal/config"
-	"claude-rc/cmd/claude-rc/internal/control"
-	"claude-rc/cmd/claude-rc/internal/report"
+	"claude-rc/cmd/claude-rc/internal/supervisor/control"
 	"claude-rc/notify"
 	"claude-rc/notify/order"
 )

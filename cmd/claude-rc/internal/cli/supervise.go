@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"claude-rc/cmd/claude-rc/internal/config"
-	"claude-rc/cmd/claude-rc/internal/sensor"
 	"claude-rc/cmd/claude-rc/internal/supervisor"
+	"claude-rc/cmd/claude-rc/internal/supervisor/sensor"
 	"claude-rc/launcher"
 	"claude-rc/notify"
 )

@@ -10,10 +10,10 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/spf13/cobra"
 
-	"claude-rc/cmd/claude-rc/internal/control"
-	"claude-rc/cmd/claude-rc/internal/narrate"
 	"claude-rc/cmd/claude-rc/internal/supervisor"
-	"claude-rc/cmd/claude-rc/internal/watchdog"
+	"claude-rc/cmd/claude-rc/internal/supervisor/alerts"
+	"claude-rc/cmd/claude-rc/internal/supervisor/attach"
+	"claude-rc/cmd/claude-rc/internal/supervisor/control"
 	"claude-rc/notify"
 )
 
@@ -58,9 +58,9 @@ func runWatch(cmd *cobra.Command, kill bool) error {
 
 	say := func(text string) { fmt.Println(time.Now().Format(time.TimeOnly), notify.Plain(text)) }
 	say("Looking for Remote Control sessions in " + string(claude.Dir()) + ".")
-	dog := &watchdog.Watchdog{
+	dog := &attach.Watchdog{
 		Settings: a.settings, Claude: claude, Sockets: control.Dir(a.home.Run()), Kill: kill, Say: say, Log: a.log,
-		Narrator: func(dir string) *narrate.Narrator {
+		Narrator: func(dir string) *alerts.Narrator {
 			return narrator(dir, func(alert notify.Alert) {
 				outbox.Post(alert)
 				say(alert.Title + ". " + alert.Body)

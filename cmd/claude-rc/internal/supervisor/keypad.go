@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"claude-rc/cmd/claude-rc/internal/control"
-	"claude-rc/cmd/claude-rc/internal/session"
+	"claude-rc/cmd/claude-rc/internal/supervisor/control"
+	"claude-rc/cmd/claude-rc/internal/supervisor/session"
 	"claude-rc/launcher"
 	"claude-rc/launcher/proctree"
 	"claude-rc/notify"

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"claude-rc/cmd/claude-rc/internal/config"
-	"claude-rc/cmd/claude-rc/internal/control"
+	"claude-rc/cmd/claude-rc/internal/supervisor/control"
 	"claude-rc/launcher"
 	"claude-rc/notify"
 	"claude-rc/notify/bot"

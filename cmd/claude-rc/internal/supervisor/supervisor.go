@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"claude-rc/cmd/claude-rc/internal/config"
-	"claude-rc/cmd/claude-rc/internal/control"
-	"claude-rc/cmd/claude-rc/internal/narrate"
-	"claude-rc/cmd/claude-rc/internal/sensor"
-	"claude-rc/cmd/claude-rc/internal/session"
+	"claude-rc/cmd/claude-rc/internal/supervisor/alerts"
+	"claude-rc/cmd/claude-rc/internal/supervisor/control"
+	"claude-rc/cmd/claude-rc/internal/supervisor/sensor"
+	"claude-rc/cmd/claude-rc/internal/supervisor/session"
 	"claude-rc/launcher"
 	"claude-rc/notify"
 	"claude-rc/notify/bot"
@@ -31,7 +31,7 @@ type Supervisor struct {
 	Outbox   *notify.Outbox
 	Services *Services        // started here, and left running so that the last alerts can go out
 	Telegram *telegram.Client // nil unless it is one of the channels
-	Narrator *narrate.Narrator
+	Narrator *alerts.Narrator
 	Log      *slog.Logger
 
 	started  time.Time

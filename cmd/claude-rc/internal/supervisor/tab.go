@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"claude-rc/cmd/claude-rc/internal/sensor"
+	"claude-rc/cmd/claude-rc/internal/supervisor/sensor"
 	"claude-rc/launcher"
 	"claude-rc/watch"
 )

@@ -1,0 +1,232 @@
+// Package doctor finds what would leave the user stranded, before they leave the desk.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"claude-rc/cmd/claude-rc/internal/config"
+	"claude-rc/cmd/claude-rc/internal/supervisor/sensor"
+	"claude-rc/launcher"
+	"claude-rc/launcher/proctree"
+	"claude-rc/notify"
+	"claude-rc/notify/desktop"
+	"claude-rc/notify/telegram"
+	"claude-rc/watch"
+)
+
+// Level is how much a finding matters.
+type Level int
+
+// The levels.
+const (
+	Fine Level = iota
+	Note
+	Problem
+)
+
+// Finding is one thing that was checked.
+type Finding struct {
+	Level Level
+	Text  string
+	Cure  string
+}
+
+// Doctor holds what is examined.
+type Doctor struct {
+	Home        config.Home
+	Settings    *config.Settings
+	SettingsErr error
+	Claude      sensor.Claude
+	ClaudeErr   error // from looking for it
+	Getenv      func(string) string
+}
+
+// Examine runs every check.
+func (d Doctor) Examine(ctx context.Context) []Finding {
+	return slices.Concat(d.claude(ctx), d.variables(), d.statusFiles(), d.config(), d.channels(ctx), d.history(), d.sleep())
+}
+
+func fine(format string, args ...any) []Finding {
+	return []Finding{{Level: Fine, Text: fmt.Sprintf(format, args...)}}
+}
+
+func problem(text, cure string) []Finding { return []Finding{{Problem, text, cure}} }
+
+func note(text, cure string) []Finding { return []Finding{{Note, text, cure}} }
+
+func (d Doctor) claude(ctx context.Context) []Finding {
+	if d.ClaudeErr != nil {
+		return problem(d.ClaudeErr.Error(), "")
+	}
+	version, err := d.Claude.Ask(ctx, "--version")
+	if err != nil {
+		return problem(fmt.Sprintf("%s does not run: %v.", d.Claude.Path, err), "Install Claude Code again.")
+	}
+	found := fine("Claude Code is at %s, version %s.", d.Claude.Path, notify.PlainName(strings.TrimSuffix(strings.TrimSpace(version), " (Claude Code)")))
+	switch d.Claude.LoggedIn(ctx) {
+	case watch.Yes:
+		return append(found, fine("Claude Code is logged in.")...)
+	case watch.No:
+		return append(found, problem("Claude Code is not logged in.", "Run `claude auth login`.")...)
+	default:
+		return append(found, problem("`claude auth status` gives no answer.", "Run `claude update`.")...)
+	}
+}
+
+func (d Doctor) variables() []Finding {
+	path := filepath.Join(string(d.Claude.Dir()), "settings.json")
+	var settings struct{ Env map[string]json.RawMessage }
+	if data, err := os.ReadFile(path); err == nil {
+		_ = json.Unmarshal(data, &settings) // Claude complains of its own file
+	}
+
+	var found []Finding
+	check := func(getenv func(string) string, cure string) {
+		for _, name := range sensor.LinkOff(getenv) {
+			found = append(found, problem(name+" is set, which turns Remote Control off.", fmt.Sprintf(cure, name))...)
+		}
+		if getenv(sensor.StatusOff) != "" {
+			found = append(found, problem(sensor.StatusOff+" is set, which turns the status file off.", fmt.Sprintf(cure, sensor.StatusOff))...)
+		}
+	}
+	check(d.Claude.Getenv, "Run `unset %s`.")
+	check(func(name string) string { return strings.Trim(string(settings.Env[name]), `"`) }, "Take %s out of "+strings.ReplaceAll(path, "%", "%%")+".")
+	if found == nil {
+		return fine("No variable turns Remote Control or the status file off.")
+	}
+	return found
+}
+
+func (d Doctor) statusFiles() []Finding {
+	dir := d.Claude.Dir()
+	understood := 0
+	for _, pid := range dir.PIDs() {
+		if _, running := proctree.Find(pid); !running {
+			continue
+		}
+		_, legibility := dir.Status(pid)
+		if legibility != watch.Understood { // it may be in the middle of a write, or of its start
+			time.Sleep(time.Second / 2)
+			_, legibility = dir.Status(pid)
+		}
+		switch legibility {
+		case watch.Understood:
+			understood++
+		case watch.Missing:
+		default:
+			return problem(fmt.Sprintf("The status file of process %d is not understood, so its stalls cannot be seen.", pid),
+				"Upgrade claude-rc, or go back to an earlier Claude Code.")
+		}
+	}
+	if understood == 0 {
+		return note("No Claude Code is running, so there is no status file to check.", "Run this again beside a session.")
+	}
+	return fine("The status files of running sessions (%d) are understood.", understood)
+}
+
+func (d Doctor) config() []Finding {
+	var found []Finding
+	if d.SettingsErr != nil {
+		found = problem(d.SettingsErr.Error(), "")
+	}
+	for _, path := range []string{string(d.Home), d.Home.Config(), d.Home.History(), d.Home.Log()} {
+		if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o077 != 0 {
+			found = append(found, problem(path+" is open to other users.", "Run `chmod go= "+path+"`.")...)
+		}
+	}
+	if found == nil {
+		return fine("The settings are valid, and %s is private.", d.Home)
+	}
+	return found
+}
+
+func (d Doctor) channels(ctx context.Context) []Finding {
+	names, err := d.Settings.Chosen(d.Getenv)
+	if err != nil {
+		return problem(err.Error(), "")
+	}
+	if !slices.ContainsFunc(names, func(name notify.Name) bool { return name != desktop.Name }) {
+		return problem("No channel reaches your phone.", "Run `claude-rc setup telegram` or `claude-rc setup ntfy`.")
+	}
+	found := fine("Alerts go to %s. `claude-rc test` sends one.", strings.ReplaceAll(strings.Trim(fmt.Sprint(names), "[]"), " ", ", "))
+	if slices.Contains(names, telegram.Name) {
+		found = append(found, d.telegram(ctx)...)
+	}
+	return found
+}
+
+func (d Doctor) telegram(ctx context.Context) []Finding {
+	ctx, cancel := context.WithTimeout(ctx, notify.SendTimeout)
+	defer cancel()
+	paired := d.Settings.Telegram
+	me, err := telegram.NewClient(paired).GetMeWithContext(ctx, nil)
+	switch {
+	case err != nil && notify.Describe(err).Final:
+		return problem("Telegram refuses the bot's token: "+err.Error()+".", "Run `claude-rc setup telegram`.")
+	case err != nil:
+		return problem("Telegram cannot be reached: "+err.Error()+".", "Check the network.")
+	case paired.Commands && paired.Owner() == 0:
+		return note("Telegram's chat is a group and no user is paired, so commands are off.", "Set telegram.user_id.")
+	default:
+		return fine("Telegram knows the bot @%s.", me.Username)
+	}
+}
+
+func (d Doctor) history() []Finding {
+	if _, err := os.Stat(d.Home.History()); err != nil {
+		return fine("No alert is undelivered.")
+	}
+	store, err := notify.Open(d.Home.History())
+	if err != nil {
+		return problem(err.Error(), "Until that is mended, alerts are sent but not kept.")
+	}
+	defer store.Close()
+	if store.SetAside != "" {
+		return problem("The history was damaged, and has been set aside as "+store.SetAside+".", "A new one has begun; check the disk.")
+	}
+	recent, err := store.List(notify.Query{Since: time.Now().Add(-24 * time.Hour)})
+	if err != nil {
+		return problem("The history cannot be read: "+err.Error()+".", "Run `claude-rc history`, which sets a damaged one aside.")
+	}
+	return undelivered(recent)
+}
+
+// undelivered counts for each channel what has not arrived since its last success.
+func undelivered(alerts []notify.Alert) []Finding {
+	behind := map[notify.Name][]notify.Delivery{}
+	for _, a := range alerts {
+		for _, d := range a.Deliveries {
+			if behind[d.Channel] = append(behind[d.Channel], d); d.State == notify.Sent {
+				delete(behind, d.Channel)
+			}
+		}
+	}
+	var found []Finding
+	for _, name := range slices.Sorted(maps.Keys(behind)) {
+		found = append(found, problem(
+			fmt.Sprintf("Alerts undelivered to %s: %d (%s).", name, len(behind[name]), cmp.Or(behind[name][0].Error, "not tried yet")),
+			"Run `claude-rc test`, which also sends what is queued.")...)
+	}
+	if found == nil {
+		return fine("No alert is undelivered.")
+	}
+	return found
+}
+
+func (d Doctor) sleep() []Finding {
+	helper := launcher.KeepAwakeProgram()
+	if _, err := exec.LookPath(helper); err != nil && d.Settings.KeepAwake {
+		return note(helper+" is missing, so the machine may sleep.", "Turn idle sleep off in the system's settings.")
+	}
+	return nil
+}

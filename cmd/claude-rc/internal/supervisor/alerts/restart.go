@@ -1,0 +1,133 @@
+package alerts
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"claude-rc/launcher"
+	"claude-rc/notify"
+	"claude-rc/watch"
+)
+
+// The reasons of alerts that no verdict is behind.
+const (
+	reasonAsked = "requested"
+	reasonCrash = "crash"
+	reasonExit  = "exit"
+)
+
+// Sequel says what follows the end of a run.
+type Sequel struct {
+	Pause   time.Duration // before the restart
+	Halted  bool          // there is none until the user asks
+	Foreign bool          // it is up to whatever started Claude
+}
+
+func (q Sequel) String() string {
+	switch {
+	case q.Foreign:
+		return "Its restart is up to whatever started it."
+	case q.Halted:
+		return "Automatic restarts are off."
+	case q.Pause > 0:
+		return "Resuming in " + notify.Span(q.Pause) + "."
+	default:
+		return "Resuming now."
+	}
+}
+
+// Kill is a run that we ended.
+type Kill struct {
+	Verdict watch.Verdict // without a cause if the user asked
+	Forced  bool
+	Jobs    int  // commands and background tasks that went with it
+	Draft   bool // keys were typed since the last prompt
+}
+
+// Killed tells of a kill, and returns its words for the terminal.
+func (n *Narrator) Killed(s Scene, k Kill, next Sequel) string {
+	why := symptom(s, k.Verdict)
+	switch k.Verdict.Cause {
+	case "":
+		why = "You asked for a restart."
+	case watch.CauseLimit:
+		why = "The usage limit has reset."
+	case watch.CauseLogin:
+		why = "The login is back."
+	case watch.CauseLink:
+		n.trouble, n.link = n.link, incident{}
+	default:
+	}
+	body := sentences(why, when(k.Forced, "It took SIGKILL."),
+		when(k.Jobs > 0, "Its running commands and background jobs went with it."),
+		when(k.Draft, "An unsent draft may be lost."), next.String())
+	s.Link = watch.LinkDown
+	n.say(s, &n.trouble, notify.Killed, cmp.Or(string(k.Verdict.Cause), reasonAsked), body)
+	return body
+}
+
+// Crashed tells of a run that ended by itself or could not start, and returns its
+// words for the terminal.
+func (n *Narrator) Crashed(s Scene, what string, next Sequel) string {
+	body := sentences(what, next.String())
+	s.Link = watch.LinkDown
+	n.say(s, &n.trouble, notify.Crashed, reasonCrash, body)
+	return body
+}
+
+// GaveUp tells, once, that Claude keeps ending. It returns the words for the terminal.
+func (n *Narrator) GaveUp(s Scene, what string, retry time.Duration) string {
+	body := fmt.Sprintf("%s %d restarts have not helped. Trying again every %s, or on a key or /restart.", what, launcher.MaxRestarts, notify.Span(retry))
+	s.Link = watch.LinkDown
+	n.once(s, &n.trouble, topic{kind: notify.GaveUp, cause: reasonCrash}, body)
+	return body
+}
+
+// Exit words how a run ended.
+func Exit(e launcher.Exited) string {
+	return fmt.Sprintf("Claude Code ended with status %d%s.", e.Status, when(e.Killed(), ", killed from outside"))
+}
+
+// Return is a run that has come up after a restart.
+type Return struct {
+	Same    bool // the conversation is the one that was left
+	Took    time.Duration
+	Mode    launcher.Mode // set if it may not be the user's own
+	Queued  int           // messages that were passed on
+	HadLink bool
+}
+
+// Resumed tells that the session is back.
+func (n *Narrator) Resumed(s Scene, r Return) {
+	link := cmp.Or(when(s.Link == watch.LinkUp, when(r.HadLink, "The link is back.")+" "), when(r.HadLink, "The link is not back yet."), "The link is not up.")
+	n.say(s, &n.trouble, notify.Resumed, "", sentences(
+		cmp.Or(when(r.Same, "Same conversation,"), "A new conversation,"), notify.Span(r.Took), "after the restart.",
+		when(r.Mode != "", fmt.Sprintf("Its permission mode was not certain, so it is in %s mode.", r.Mode)),
+		when(r.Queued > 0, "Your queued messages were passed on."), link))
+}
+
+// Ended tells that the session is over. An end at the keyboard only closes what was open.
+func (n *Narrator) Ended(s Scene, what string, atKeyboard bool) {
+	const closed = "The session has ended."
+	n.clear(s, &n.link, closed)
+	if atKeyboard {
+		n.clear(s, &n.trouble, closed)
+	} else {
+		n.say(s, &n.trouble, notify.Ended, reasonExit, sentences(what, "It will not be restarted."))
+	}
+}
+
+// Command records an action of the user's, in the open incident if there is one.
+func (n *Narrator) Command(s Scene, verb, what string) {
+	aside := incident{id: n.trouble.id}
+	n.say(s, &aside, notify.Command, verb, what)
+}
+
+// Aside tells of trouble with a channel, which is no incident of the session's.
+func (n *Narrator) Aside(now time.Time, title, body string) {
+	n.Post(notify.Alert{
+		Time: now, Kind: notify.Blocked, Reason: notify.ReasonChannel, Incident: notify.NewID(),
+		Project: n.Project, Host: n.Host, Title: title + " on " + n.Host, Body: body,
+	})
+}

@@ -1,0 +1,110 @@
+package e2e
+
+import (
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"claude-rc/cmd/claude-rc/test/rig"
+	"claude-rc/notify/telegram/telegramtest"
+)
+
+const stranger = int64(666)
+
+var pairingLink = regexp.MustCompile(`https://t\.me/` + telegramtest.Username + `\?start=(\w+)\r`)
+
+// pair pastes the token as people do, and returns the code that set-up shows.
+func pair(tab *rig.Tab) (code string) {
+	tab.T.Helper()
+	tab.AwaitScreen("Bot token")
+	tab.Type("  bot" + telegramtest.Token + " \r")
+	tab.AwaitScreen("To pair a group")
+	lacks(tab.T, tab.Output(), telegramtest.Token)
+	contains(tab.T, tab.Output(), "█▀")
+	return pairingLink.FindStringSubmatch(tab.Output())[1]
+}
+
+func TestNotifyGoesIntoSetupAndThenStarts(t *testing.T) {
+	w := world(t, "telegram_token=", "telegram_chat_id=")
+	const mine = "# my own\r\nwaiting_timeout = 1 # short\r\n"
+	w.Write(w.Path("config.toml"), mine)
+	tab := w.Open("app", "--notify", "telegram", "do ask")
+	tab.AwaitScreen("Bot token")
+	tab.Type("1:wrong\r")
+	tab.AwaitScreen("the token is refused")
+
+	code := pair(tab)
+	w.Telegram.Write(stranger, stranger, "/start WRONGCODE", time.Now())
+	w.Telegram.Say("/start " + code)
+	w.Telegram.Write(stranger, stranger, "/start "+code, time.Now())
+	w.AwaitMessage(w.AwaitMessage(0, "Alerts reach you here").ID, "app is back")
+	equal(t, "config", rig.Read(w.Path("config.toml")),
+		mine+"\r\n[telegram]\r\ntoken = \""+telegramtest.Token+"\"\r\nchat_id = \"4242\"\r\nuser_id = \"4242\"\r\n")
+}
+
+func TestSetupWhileAnotherTabPolls(t *testing.T) {
+	w := world(t)
+	w.Open("app")
+	rig.Await(t, "a poll", w.Telegram.Polled)
+	setup := w.Set("telegram_token=", "telegram_chat_id=").NewTab("desk").Start(rig.Program, "setup", "Telegram")
+	w.Telegram.Write(telegramtest.Owner, telegramtest.Group, "/start@"+telegramtest.Username+" "+pair(setup), time.Now())
+	equal(t, "status", setup.Exit(), 0)
+	equal(t, "chat of the test", w.AwaitMessage(0, "Alerts reach you here").Chat, telegramtest.Group)
+	equal(t, "conflicts", w.Telegram.Conflicts(), 0)
+	contains(t, rig.Read(w.Path("config.toml")), `chat_id = "-100777"`, `user_id = "4242"`)
+
+	// The tab that is still paired with the private chat makes way for a later one.
+	w.Telegram.Say("/restart app")
+	w.Open("later")
+	awaitState(w, "later", "idle")
+	w.Telegram.Write(owner, telegramtest.Group, "/pause later", time.Now())
+	equal(t, "the first answer", w.AwaitMessage(0, "later: Automatic restarts are off").ID, 2)
+	equal(t, "history", w.Kinds(), "command")
+}
+
+func TestInterruptedSetupSavesNothing(t *testing.T) {
+	w := world(t)
+	for _, interrupt := range []func(*rig.Tab){
+		func(tab *rig.Tab) { tab.Type("https://half\x03") },
+		func(tab *rig.Tab) { tab.Signal(syscall.SIGTERM) },
+	} {
+		tab := w.NewTab("desk").Start(rig.Program, "setup", "slack")
+		tab.AwaitScreen("Webhook URL")
+		interrupt(tab)
+		equal(t, "status", tab.Exit(), 1)
+		equal(t, "termios restored", tab.TermiosRestored(), true)
+	}
+	equal(t, "config", rig.Read(w.Path("config.toml")), "")
+}
+
+func TestEnterKeepsThePresentTokenAfterAWrongOne(t *testing.T) {
+	tab := world(t).NewTab("desk").Start(rig.Program, "setup", "telegram")
+	tab.AwaitScreen("Bot token")
+	tab.Type("1:wrong\r\r")
+	tab.AwaitScreen("To pair a group")
+}
+
+func TestSetupOfThePushChannels(t *testing.T) {
+	h := newHook(t)
+	w := world(t, "pushover_api_url="+h.URL)
+	for channel, answers := range map[string]string{
+		"push": h.URL + "/\n\n", "pushover": "user-key\r\napp-token\r\n",
+		"slack": " " + h.URL + "/slack/ \n", "discord": h.URL + "/discord", "webhook": h.URL + "/hook\nBearer abc\n",
+	} {
+		result := w.Pipe(answers, "setup", channel)
+		equal(t, channel+": error", result.Err, "")
+		equal(t, channel+": a QR code", strings.Contains(result.Out, "█▀"), channel == "push")
+	}
+	equal(t, "test", w.Run("test").Out, "discord sent\nntfy sent\npushover sent\nslack sent\ntelegram sent\nwebhook sent\n")
+	equal(t, "requests", strings.Count(h.received(), "Alerts reach you here"), 10)
+	contains(t, h.received(), `"topic":"claude-rc-`, `"token":"app-token","user":"user-key"`, "/slack {")
+
+	w.Pipe(h.URL+"/my-topic/\n\n", "setup", "ntfy")
+	contains(t, h.received(), `/ {"topic":"my-topic"`)
+
+	saved := rig.Read(w.Path("config.toml"))
+	contains(t, w.Pipe(w.Telegram.URL+"/refuses\n", "setup", "slack").Err, "nothing was saved")
+	equal(t, "config after a failed set-up", rig.Read(w.Path("config.toml")), saved)
+}

@@ -1,0 +1,126 @@
+//go:build real && linux
+
+package soak
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"claude-rc/cmd/claude-rc/test/rig"
+	"claude-rc/notify"
+	"claude-rc/notify/telegram/telegramtest"
+)
+
+// channels is Telegram and a webhook, which fail together.
+type channels struct {
+	mu        sync.Mutex
+	downUntil time.Time
+	arrived   map[string]notify.Record // at the webhook, without duplicates
+}
+
+func key(r notify.Record) string { return fmt.Sprint(r.Incident, r.Kind, r.Time) }
+
+func newChannels(w *rig.World) *channels {
+	c := &channels{arrived: map[string]notify.Record{}}
+	hook := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, r *http.Request) {
+		var record notify.Record
+		if c.down() || json.NewDecoder(r.Body).Decode(&record) != nil {
+			reply.WriteHeader(http.StatusBadGateway)
+			return
+		}
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.arrived[key(record)] = record
+	}))
+	w.T.Cleanup(hook.Close)
+	w.Set("webhook_url=" + hook.URL).Telegram.Refuse(func(string, int64) *telegramtest.Refusal {
+		if c.down() {
+			return &telegramtest.Refusal{Code: http.StatusBadGateway, Description: "Bad Gateway"}
+		}
+		return nil
+	})
+	return c
+}
+
+func (c *channels) down() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return time.Now().Before(c.downUntil)
+}
+
+func (c *channels) failFor(d time.Duration) {
+	c.mu.Lock()
+	c.downUntil = time.Now().Add(d)
+	c.mu.Unlock()
+	time.Sleep(d)
+}
+
+// lost waits for the queues to empty, and counts what is missing. It expects word
+// of each restart whether or not the disk took it, and every alert in the history.
+func (c *channels) lost(w *rig.World, all []*session) (missing int) {
+	count := func() bool {
+		history, messages := w.History(), w.Telegram.Messages()
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		missing = 0
+		for _, r := range history {
+			if _, arrived := c.arrived[key(r)]; !arrived || slices.ContainsFunc(r.Deliveries, func(d notify.Delivery) bool { return d.State != notify.Sent }) {
+				missing++
+			}
+		}
+		for _, s := range all {
+			told, backs := map[notify.Kind]int{}, 0
+			for _, r := range c.arrived {
+				if r.Project == s.name {
+					told[r.Kind]++
+				}
+			}
+			for _, m := range messages {
+				backs += strings.Count(m.Text, s.name+" is back")
+			}
+			for _, got := range []int{told[notify.Stalled] + told[notify.Crashed], told[notify.Killed] + told[notify.Crashed], told[notify.Resumed], backs} {
+				missing += max(0, s.runs-1-got)
+			}
+		}
+		return missing == 0
+	}
+	if !eventually(count) {
+		eventually(count) // the longest back-off is more than one wait
+	}
+	w.T.Logf("%d alerts arrived, and %d of them are in the history", len(c.arrived), len(w.History()))
+	return missing
+}
+
+// A disk is a small file system for claude-rc's files, in the mount namespace that .ci/offline makes.
+type disk struct {
+	w  *rig.World
+	mu sync.Mutex
+}
+
+func newDisk(w *rig.World) *disk {
+	rig.Must(w.T, os.MkdirAll(w.Path(""), 0o700))
+	rig.Must(w.T, syscall.Mount("tmpfs", w.Path(""), "tmpfs", 0, "size=32m,mode=700"))
+	w.T.Cleanup(func() { rig.Must(w.T, syscall.Unmount(w.Path(""), syscall.MNT_DETACH)) })
+	return &disk{w: w}
+}
+
+func (d *disk) fillFor(span time.Duration) {
+	if !d.mu.TryLock() {
+		return // it is full already
+	}
+	defer d.mu.Unlock()
+	if err := os.WriteFile(d.w.Path("filler"), make([]byte, 32<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
+		d.w.T.Errorf("the disk has not filled: %v", err)
+	}
+	time.Sleep(span)
+	rig.Must(d.w.T, os.Remove(d.w.Path("filler")))
+}
