@@ -6,31 +6,11 @@
 package notify
 
 import (
-	"slices"
+	"cmp"
 	"time"
+
+	"claude-rc/notify/order"
 )
-
-// Kind is what an alert reports.
-type Kind string
-
-// The kinds.
-const (
-	Stalled Kind = "stalled"
-	Cleared Kind = "cleared"
-	Killed  Kind = "killed"
-	Resumed Kind = "resumed"
-	Crashed Kind = "crashed"
-	Blocked Kind = "blocked"
-	GaveUp  Kind = "gave_up"
-	Ended   Kind = "ended"
-	Command Kind = "command" // kept in the history, and not sent
-	Test    Kind = "test"
-)
-
-// Kinds returns every kind.
-func Kinds() []Kind {
-	return []Kind{Stalled, Cleared, Killed, Resumed, Crashed, Blocked, GaveUp, Ended, Command, Test}
-}
 
 // Urgency is how hard an alert asks for attention.
 type Urgency int
@@ -42,20 +22,35 @@ const (
 	Urgent // nothing more happens until the user acts
 )
 
-// Urgency returns the urgency of a kind.
-func (k Kind) Urgency() Urgency {
-	switch k {
-	case Killed, Cleared:
+// Level says whether an alert is sent, and how loudly. The numbers are stored.
+type Level int
+
+// The levels.
+const (
+	LevelOfKind Level = iota // whatever is usual for the alert's kind
+	LevelRecord              // kept in the history, and not sent
+	LevelSilent
+	LevelNormal
+	LevelUrgent
+)
+
+func (l Level) urgency() Urgency {
+	switch l {
+	case LevelSilent:
 		return Silent
-	case Blocked, GaveUp:
+	case LevelUrgent:
 		return Urgent
-	default:
-		return Normal
+	case LevelOfKind, LevelRecord, LevelNormal:
 	}
+	return Normal
 }
 
-// Closes reports whether an alert of this kind is the last of its incident.
-func (k Kind) Closes() bool { return slices.Contains([]Kind{Cleared, Resumed, Ended}, k) }
+// Action is something that the user can do from an alert. A channel draws it as a button.
+type Action struct {
+	Label string     `json:"label"`
+	Verb  order.Verb `json:"verb"`
+	Key   string     `json:"key,omitempty"`
+}
 
 // Alert is one thing that the user is told.
 type Alert struct {
@@ -70,12 +65,32 @@ type Alert struct {
 	Title     string
 	Body      string
 	URL       string // opens the session on the phone
+	Level     Level
+	Actions   []Action // nil for the kind's usual ones, and empty for none
 
 	// Tab and Run say which claude-rc, and which of its runs, a button would act on.
 	Tab string
 	Run int
 
 	Deliveries []Delivery // filled in by [Store.List]
+}
+
+func (a Alert) level() Level { return cmp.Or(a.Level, a.Kind.row().level) }
+
+// Urgency returns how hard the alert asks for attention.
+func (a Alert) Urgency() Urgency { return a.level().urgency() }
+
+// Offered returns the alert's own actions, or else the usual ones of its kind.
+func (a Alert) Offered() []Action {
+	if a.Actions == nil {
+		return a.Kind.Actions()
+	}
+	return a.Actions
+}
+
+// Order returns the order that one of the alert's actions gives. It holds only while the incident is open.
+func (a Alert) Order(action Action) order.Order {
+	return order.Order{Verb: action.Verb, Tab: a.Tab, Run: a.Run, Ticket: a.Incident, Key: action.Key}
 }
 
 // Text returns the whole alert as it reads on a lock screen.

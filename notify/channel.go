@@ -51,7 +51,12 @@ type Envelope struct {
 type Posted struct {
 	Kind    Kind
 	Receipt string
+	// OwnActions is set if its alert had actions other than the usual ones of its kind.
+	OwnActions bool
 }
+
+// MayHaveActions reports whether the message can have buttons that need withdrawing.
+func (p Posted) MayHaveActions() bool { return p.OwnActions || len(p.Kind.Actions()) > 0 }
 
 // SendError is a failed send. An error of any other type counts as passing.
 type SendError struct {

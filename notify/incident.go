@@ -54,9 +54,7 @@ func Summarize(incidents []Incident) Stats {
 	stats := Stats{ByCause: []Count{}, ByDay: []Count{}}
 	var recoveries []time.Duration
 	for _, in := range incidents {
-		i := slices.IndexFunc(in, func(a Alert) bool {
-			return slices.Contains([]Kind{Stalled, Crashed, Blocked, GaveUp}, a.Kind) && a.Reason != ReasonChannel
-		})
+		i := slices.IndexFunc(in, func(a Alert) bool { return a.Kind.IsStall() && a.Reason != ReasonChannel })
 		if i < 0 {
 			continue
 		}

@@ -86,7 +86,7 @@ func (o *Outbox) takeIn() {
 func (o *Outbox) Add(a Alert) { o.add(o.channelsFor(a), a) }
 
 func (o *Outbox) channelsFor(a Alert) []Channel {
-	if a.Kind == Command {
+	if a.level() == LevelRecord {
 		return nil
 	}
 	return o.Channels

@@ -47,7 +47,7 @@ func summarize(backlog []parcel) *Envelope {
 	var rest []parcel
 	for i, p := range backlog {
 		sameIncident := func(later parcel) bool { return later.Incident == p.Incident }
-		if p.Kind.Urgency() == Urgent && !slices.ContainsFunc(backlog[i+1:], sameIncident) {
+		if p.Urgency() == Urgent && !slices.ContainsFunc(backlog[i+1:], sameIncident) {
 			e.Alert, lines = p.Alert, append(lines, p.headline(), p.Body)
 		} else {
 			rest = append(rest, p)
@@ -70,7 +70,7 @@ func (p parcel) headline() string { return p.Time.Format("15:04 ") + p.Title }
 // Urgency returns how hard the message asks for attention. A summary is never silent.
 func (e *Envelope) Urgency() Urgency {
 	if e.Covers > 0 {
-		return max(Normal, e.Kind.Urgency())
+		return max(Normal, e.Alert.Urgency())
 	}
-	return e.Kind.Urgency()
+	return e.Alert.Urgency()
 }

@@ -25,10 +25,11 @@ func (s *Store) queued(destination string, limit int) ([]parcel, error) {
 
 // thread returns the messages of an incident that a destination has, oldest first.
 func (s *Store) thread(destination, incident string) ([]Posted, error) {
-	return collect(s.db, func(rows *sql.Rows) (p Posted, err error) {
-		err = rows.Scan(&p.Kind, &p.Receipt)
-		return p, err
-	}, `SELECT a.kind, d.receipt FROM alerts a JOIN deliveries d ON d.alert = a.id
+	return collect(s.db, func(rows *sql.Rows) (Posted, error) {
+		var receipt string
+		a, err := scanAlert(rows, &receipt)
+		return Posted{Kind: a.Kind, Receipt: receipt, OwnActions: len(a.Actions) > 0}, err
+	}, `SELECT `+alertColumns+`, d.receipt FROM alerts a JOIN deliveries d ON d.alert = a.id
 		WHERE a.incident = ? AND d.destination = ? AND d.receipt != '' ORDER BY a.id`, incident, destination)
 }
 

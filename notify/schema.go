@@ -49,6 +49,16 @@ CREATE TABLE deliveries (
 CREATE INDEX deliveries_queued ON deliveries (destination, alert) WHERE state = 'queued';
 `}
 
+// additions are tables that the first release does not know. They leave the version
+// as it is, because a tab of that release stops recording when the version rises.
+// Such a tab sends an alert of ours with the usual urgency and buttons of its kind.
+const additions = `
+CREATE TABLE IF NOT EXISTS alert_options (
+	alert   INTEGER PRIMARY KEY REFERENCES alerts ON DELETE CASCADE,
+	level   INTEGER NOT NULL,
+	actions TEXT NOT NULL -- JSON
+)`
+
 // ErrNewer means that a later release wrote the history.
 var ErrNewer = errors.New("a newer claude-rc wrote it; upgrade this one")
 
@@ -141,6 +151,9 @@ func (s *Store) migrate() error {
 		if err != nil {
 			return err
 		}
+	}
+	if _, err := s.db.Exec(additions); err != nil {
+		return err
 	}
 	// A full check would read the whole file. This much finds a cut or overwritten one.
 	_, err := s.List(Query{Limit: 1})

@@ -59,6 +59,10 @@ func (s *Store) Add(channels []Channel, alerts ...Alert) (id int64, err error) {
 			err := tx.QueryRow(`INSERT INTO alerts (time, kind, incident, project, host, session_id, reason, title, body, url, tab, run)
 				VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
 				a.Time.UnixMilli(), a.Kind, a.Incident, a.Project, a.Host, a.SessionID, a.Reason, a.Title, a.Body, a.URL, a.Tab, a.Run).Scan(&id)
+			if err == nil && (a.Level != LevelOfKind || a.Actions != nil) {
+				actions, _ := json.Marshal(a.Actions)
+				_, err = tx.Exec(`INSERT INTO alert_options (alert, level, actions) VALUES (?, ?, ?)`, id, a.Level, string(actions))
+			}
 			for _, c := range channels {
 				if err == nil {
 					_, err = tx.Exec(`INSERT INTO deliveries (alert, destination, channel) VALUES (?, ?, ?)`, id, c.fingerprint(), c.Name)
@@ -101,15 +105,22 @@ func (q Query) where() (clause string, args []any) {
 	return strings.Join(conditions, " AND "), args
 }
 
-const alertColumns = "a.id, a.time, a.kind, a.incident, a.project, a.host, a.session_id, a.reason, a.title, a.body, a.url, a.tab, a.run"
+const alertColumns = `a.id, a.time, a.kind, a.incident, a.project, a.host, a.session_id, a.reason, a.title, a.body, a.url, a.tab, a.run,
+	coalesce((SELECT level FROM alert_options WHERE alert = a.id), 0),
+	coalesce((SELECT actions FROM alert_options WHERE alert = a.id), 'null')`
 
 // scanAlert reads alertColumns and then any others.
 func scanAlert(rows *sql.Rows, others ...any) (Alert, error) {
 	var a Alert
 	var millis int64
+	var actions []byte
 	err := rows.Scan(append([]any{
 		&a.ID, &millis, &a.Kind, &a.Incident, &a.Project, &a.Host, &a.SessionID, &a.Reason, &a.Title, &a.Body, &a.URL, &a.Tab, &a.Run,
+		&a.Level, &actions,
 	}, others...)...)
+	if err == nil {
+		err = json.Unmarshal(actions, &a.Actions)
+	}
 	a.Time = time.UnixMilli(millis)
 	return a, err
 }

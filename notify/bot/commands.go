@@ -125,7 +125,7 @@ func (b *Bot) give(ctx context.Context, o order.Order, replyTo int64) bool {
 		b.reply(ctx, telegram.Message{Text: "The screen and its keys are for a private chat only.", ReplyTo: replyTo})
 		return false
 	}
-	o.Phone.Chat, o.Phone.User = b.Client.Config.Chat, b.Client.Config.Owner()
+	o.Origin, o.Phone.Chat, o.Phone.User = order.FromTelegram, b.Client.Config.Chat, b.Client.Config.Owner()
 	reply, err := b.Sessions.Give(ctx, o)
 	if err != nil {
 		b.reply(ctx, telegram.Message{Text: "That session has ended, or does not answer.", ReplyTo: replyTo})

@@ -15,10 +15,18 @@ import (
 
 // Run pings at once, and then at every interval until ctx is done.
 func Run(ctx context.Context, target *url.URL, interval time.Duration, log *slog.Logger) {
+	RunWhile(ctx, target, interval, nil, log)
+}
+
+// RunWhile is Run, but leaves out each ping for which alive returns false. A nil alive is always true.
+func RunWhile(ctx context.Context, target *url.URL, interval time.Duration, alive func() bool, log *slog.Logger) {
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
 	for failing := false; ; {
-		err := ping(ctx, target)
+		var err error
+		if alive == nil || alive() {
+			err = ping(ctx, target)
+		}
 		if err != nil && !failing && ctx.Err() == nil {
 			log.Warn("cannot ping the heartbeat URL", "error", notify.Describe(err, notify.URLSecrets(target)...))
 		}

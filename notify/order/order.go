@@ -25,6 +25,23 @@ const (
 // WaitTime is how long Wait holds a restart off.
 const WaitTime = 15 * time.Minute
 
+// Origin is where an order was given.
+type Origin string
+
+// The origins.
+const (
+	FromTerminal Origin = "terminal"
+	FromTelegram Origin = "telegram"
+)
+
+var originWords = map[Origin]string{FromTerminal: "a terminal", FromTelegram: "Telegram"}
+
+// Known reports whether this release knows the origin. An order from any other is refused.
+func (o Origin) Known() bool { return originWords[o] != "" }
+
+// Words returns the origin as the history writes it after "From". It is empty for an unknown one.
+func (o Origin) Words() string { return originWords[o] }
+
 // Order is one request. It names the run that it is about, and from a button also
 // the incident or the screen, so that a late one does nothing.
 type Order struct {
@@ -33,6 +50,7 @@ type Order struct {
 	Run    int    `json:"run"`
 	Ticket string `json:"ticket,omitempty"` // an incident's id, or for Press a screen's
 	Key    string `json:"key,omitempty"`
+	Origin Origin `json:"origin,omitempty"`
 	Phone  Phone  `json:"phone,omitzero"` // zero for an order from a terminal
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"claude-rc/notify"
-	"claude-rc/notify/order"
 )
 
 // Name is the channel's name.
@@ -37,7 +36,7 @@ func (c *Client) send(ctx context.Context, e *notify.Envelope, text string) erro
 	}
 	e.Receipt = strconv.FormatInt(id, 10)
 	for _, earlier := range e.Supersedes {
-		if hasButtons(earlier.Kind) {
+		if earlier.MayHaveActions() {
 			c.RemoveButtons(ctx, messageID(earlier.Receipt))
 		}
 	}
@@ -49,24 +48,19 @@ func messageID(receipt string) int64 {
 	return id
 }
 
-func hasButtons(kind notify.Kind) bool {
-	return kind == notify.Stalled || kind == notify.Blocked || kind == notify.GaveUp
-}
-
+// buttons draws an alert's actions in one row, and below them the link to its session.
 func (c *Client) buttons(a notify.Alert) [][]Button {
-	if !hasButtons(a.Kind) {
+	actions := a.Offered()
+	if len(actions) == 0 {
 		return nil
 	}
 	var rows [][]Button
 	if a.Tab != "" && c.Config.Owner() != 0 {
-		button := func(label string, verb order.Verb) Button {
-			return OrderButton(label, order.Order{Verb: verb, Tab: a.Tab, Run: a.Run, Ticket: a.Incident})
+		var row []Button
+		for _, action := range actions {
+			row = append(row, OrderButton(action.Label, a.Order(action)))
 		}
-		if a.Kind == notify.Stalled {
-			rows = append(rows, []Button{button("Restart now", order.Restart), button("Wait 15 min", order.Wait)})
-		} else {
-			rows = append(rows, []Button{button("Restart", order.Restart)})
-		}
+		rows = append(rows, row)
 	}
 	if a.URL != "" {
 		rows = append(rows, []Button{{Text: "Open session", Url: a.URL}})

@@ -56,7 +56,7 @@ func restartCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			reply, err := tabs.Give(cmd.Context(), order.Order{Verb: order.Restart, Tab: session.Tab, Run: session.Run})
+			reply, err := tabs.Give(cmd.Context(), order.Order{Verb: order.Restart, Tab: session.Tab, Run: session.Run, Origin: order.FromTerminal})
 			if err != nil {
 				return failed(err)
 			}

@@ -18,6 +18,8 @@ import (
 type Services struct {
 	Log  *slog.Logger
 	Work []func(context.Context)
+	// Alive, if set before Start, must return true for the heartbeat to be sent.
+	Alive func() bool
 
 	mu      sync.Mutex
 	cancel  context.CancelFunc
@@ -48,7 +50,7 @@ func (s *Services) Stop() {
 func NewServices(settings *config.Settings, outbox *notify.Outbox, env []string, log *slog.Logger) *Services {
 	s := &Services{Log: log, Work: []func(context.Context){outbox.Run}}
 	if beat := settings.Heartbeat; beat.URL != nil {
-		s.Work = append(s.Work, func(ctx context.Context) { heartbeat.Run(ctx, beat.URL, beat.Interval, log) })
+		s.Work = append(s.Work, func(ctx context.Context) { heartbeat.RunWhile(ctx, beat.URL, beat.Interval, s.Alive, log) })
 	}
 	if settings.KeepAwake {
 		s.Work = append(s.Work, func(ctx context.Context) {

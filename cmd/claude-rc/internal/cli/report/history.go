@@ -9,10 +9,7 @@ import (
 	"claude-rc/notify"
 )
 
-var kindTints = map[notify.Kind]Tint{
-	notify.Stalled: Yellow, notify.Killed: Yellow, notify.Cleared: Green, notify.Resumed: Green,
-	notify.Crashed: Red, notify.Blocked: Red, notify.GaveUp: Red,
-}
+var tints = map[notify.Tone]Tint{notify.ToneNeutral: "", notify.ToneGood: Green, notify.ToneWarning: Yellow, notify.ToneBad: Red}
 
 // History writes incidents, each under a heading. With an incident that has been
 // written just before, it carries on under that heading.
@@ -55,7 +52,7 @@ func outcome(incident notify.Incident) string {
 
 func (h *History) writeAlert(a notify.Alert) {
 	const indent = 21
-	margin := "  " + h.Style.Paint(Dim, a.Time.Format("15:04:05")) + "  " + h.Style.Paint(kindTints[a.Kind], cell(string(a.Kind), 7)) + "  "
+	margin := "  " + h.Style.Paint(Dim, a.Time.Format("15:04:05")) + "  " + h.Style.Paint(tints[a.Kind.Tone()], cell(string(a.Kind), 7)) + "  "
 	write := func(tint Tint, text string) {
 		for _, line := range Wrap(text, indent) {
 			fmt.Fprintln(h.Out, margin+h.Style.Paint(tint, line))

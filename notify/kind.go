@@ -1,0 +1,98 @@
+package notify
+
+import (
+	"slices"
+
+	"claude-rc/notify/order"
+)
+
+// Kind is what an alert reports.
+type Kind string
+
+// The kinds.
+const (
+	Stalled Kind = "stalled"
+	Cleared Kind = "cleared"
+	Killed  Kind = "killed"
+	Resumed Kind = "resumed"
+	Crashed Kind = "crashed"
+	Blocked Kind = "blocked"
+	GaveUp  Kind = "gave_up"
+	Ended   Kind = "ended"
+	Command Kind = "command" // kept in the history, and not sent
+	Test    Kind = "test"
+)
+
+// Tone is what sort of news a kind is, which decides its colour in reports.
+type Tone int
+
+// The tones.
+const (
+	ToneNeutral Tone = iota
+	ToneGood
+	ToneWarning
+	ToneBad
+)
+
+// kindRow is all that is known about one kind.
+type kindRow struct {
+	kind     Kind
+	headline string
+	level    Level
+	tone     Tone
+	stall    bool // an incident with such an alert counts in the statistics
+	closes   bool
+	actions  []Action
+}
+
+var kinds = []kindRow{
+	{kind: Stalled, headline: "stalled", level: LevelNormal, tone: ToneWarning, stall: true, actions: []Action{
+		{Label: "Restart now", Verb: order.Restart}, {Label: "Wait 15 min", Verb: order.Wait},
+	}},
+	{kind: Cleared, headline: "is fine again", level: LevelSilent, tone: ToneGood, closes: true},
+	{kind: Killed, headline: "was killed", level: LevelSilent, tone: ToneWarning},
+	{kind: Resumed, headline: "is back", level: LevelNormal, tone: ToneGood, closes: true},
+	{kind: Crashed, headline: "crashed", level: LevelNormal, tone: ToneBad, stall: true},
+	{kind: Blocked, headline: "needs you", level: LevelUrgent, tone: ToneBad, stall: true, actions: justRestart},
+	{kind: GaveUp, headline: "is left to you", level: LevelUrgent, tone: ToneBad, stall: true, actions: justRestart},
+	{kind: Ended, headline: "ended", level: LevelNormal, closes: true},
+	{kind: Command, headline: "got a command", level: LevelRecord},
+	{kind: Test, headline: "sent a test", level: LevelNormal},
+}
+
+var justRestart = []Action{{Label: "Restart", Verb: order.Restart}}
+
+// row describes a kind. One that a later release has put in a shared history is an ordinary alert.
+func (k Kind) row() kindRow {
+	if i := slices.IndexFunc(kinds, func(r kindRow) bool { return r.kind == k }); i >= 0 {
+		return kinds[i]
+	}
+	return kindRow{kind: k, headline: string(k), level: LevelNormal}
+}
+
+// Kinds returns every kind.
+func Kinds() []Kind {
+	all := make([]Kind, len(kinds))
+	for i, r := range kinds {
+		all[i] = r.kind
+	}
+	return all
+}
+
+// Headline returns the words that follow a project's name in a title, such as "is back".
+func (k Kind) Headline() string { return k.row().headline }
+
+// Urgency returns the usual urgency of a kind.
+func (k Kind) Urgency() Urgency { return k.row().level.urgency() }
+
+// Closes reports whether an alert of this kind is the last of its incident.
+func (k Kind) Closes() bool { return k.row().closes }
+
+// IsStall reports whether an alert of this kind makes its incident count as a stall.
+func (k Kind) IsStall() bool { return k.row().stall }
+
+// Tone returns what sort of news the kind is.
+func (k Kind) Tone() Tone { return k.row().tone }
+
+// Actions returns the usual actions of a kind.
+func (k Kind) Actions() []Action { return slices.Clone(k.row().actions) }
