@@ -2,10 +2,10 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PREFIX  ?= $(HOME)/.local
 TARGETS := darwin/arm64 darwin/amd64 linux/arm64 linux/amd64
 
-# The release of Claude Code that test-real and bench run. It is installed under .build.
-CLAUDE_VERSION := 2.1.358
-PLATFORM       := $(shell go env GOHOSTOS)-$(subst amd64,x64,$(shell go env GOHOSTARCH))
-REAL_CLAUDE    := .build/claude-code-$(CLAUDE_VERSION)/package/claude
+# The releases of Claude Code that test-real and bench run, installed under .build. The old one has no inbox.
+PLATFORM    := $(shell go env GOHOSTOS)-$(subst amd64,x64,$(shell go env GOHOSTARCH))
+REAL_CLAUDE := .build/claude-code-2.1.358/package/claude
+OLD_CLAUDE  := .build/claude-code-2.1.150/package/claude
 
 # Builds, tests and linters compile alike, so each package is compiled once for each platform.
 export CGO_ENABLED := 0
@@ -17,7 +17,7 @@ TESTS    := ./cmd/claude-rc/test
 # End-to-end tests mostly wait, so more of them run at once than there are cores.
 TEST     := go test -count=1 -vet=off -parallel 8
 # BUILT runs tests against the built program, and REAL does so with loopback as their only network.
-BUILT    := RIG_PROGRAM='$(CURDIR)/.build/claude-rc' RIG_CLAUDE='$(CURDIR)/$(REAL_CLAUDE)' go test -count=1 -vet=off -v -tags real
+BUILT    := RIG_PROGRAM='$(CURDIR)/.build/claude-rc' RIG_CLAUDE='$(CURDIR)/$(REAL_CLAUDE)' RIG_OLD_CLAUDE='$(CURDIR)/$(OLD_CLAUDE)' go test -count=1 -vet=off -v -tags real
 REAL     := $(BUILT) -exec "'$(CURDIR)/.ci/offline'"
 
 FAULTS   ?= 1000
@@ -48,13 +48,13 @@ test-race: GOFLAGS += -gcflags=modernc.org/sqlite/lib=-race=false
 test-race:
 	CGO_ENABLED=1 $(TEST) -p 2 -race -short -parallel 6 ./...
 
-test-real: build $(REAL_CLAUDE)
+test-real: build $(REAL_CLAUDE) $(OLD_CLAUDE)
 	$(REAL) -parallel 2 -run '^TestReal' $(TESTS)/e2e
 
-$(REAL_CLAUDE):
-	mkdir -p .build/claude-code-$(CLAUDE_VERSION)
-	cd .build/claude-code-$(CLAUDE_VERSION) && \
-		tar xzf "$$(npm pack --silent @anthropic-ai/claude-code-$(PLATFORM)@$(CLAUDE_VERSION))" && rm ./*.tgz
+.build/claude-code-%/package/claude:
+	mkdir -p .build/claude-code-$*
+	cd .build/claude-code-$* && \
+		tar xzf "$$(npm pack --silent @anthropic-ai/claude-code-$(PLATFORM)@$*)" && rm ./*.tgz
 
 test-peers: build
 	$(BUILT) -exec "'$(CURDIR)/.ci/peers'" -run '^TestPeer' $(TESTS)/e2e

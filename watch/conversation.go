@@ -15,6 +15,7 @@ type Conversation struct {
 
 	Steps     int // rows that show progress
 	Prompts   int // prompts other than the one that the run was started with
+	Notes     int // notes of ours that have reached the conversation
 	GoodTurns int // turns that ended well
 	Drops     int // notices that the link went down
 
@@ -30,24 +31,42 @@ type Conversation struct {
 	Pending string // the ids of those in the conversation itself
 	Tasks   int    // background tasks that have not reported back
 
+	Commands []string // the command lines of the calls that run one, in any thread
+	Jobs     []Job    // the tasks, oldest first
+
 	Mode   string    // the permission mode last recorded by a run that we watched
 	ModeAt time.Time // it was true at this time or later
 	Queued []string  // the user's messages that have not reached the model
 }
+
+// A Job is a background task: a command, a subagent or an MCP call.
+type Job struct {
+	ID          string
+	Tool        string // the name of the tool that began it
+	Command     string // if it runs one
+	Description string // in the model's words
+}
+
+// NoteMark begins each note that we put in Claude's inbox.
+const NoteMark = "[claude-rc]"
 
 // A call is a tool call that has no result yet.
 type call struct {
 	id, name string
 	thread   string // the subagent's file, or "" in the conversation itself
 	started  bool
+
+	command, description string
 }
+
+func (c call) job(id string) Job { return Job{id, c.name, c.command, c.description} }
 
 // A ledger folds new rows into a Conversation.
 type ledger struct {
 	Conversation
 	ownPrompt string
 	calls     []call
-	tasks     []string
+	tasks     []Job
 	queue     []string // as Claude Code holds it, task notices included
 }
 
@@ -67,9 +86,7 @@ func (l *ledger) remember(r row) {
 
 // addMain takes a new row of the conversation, written at or after the given time.
 func (l *ledger) addMain(r row, at time.Time) {
-	if r.Mode != "" {
-		l.Mode, l.ModeAt = r.Mode, later(l.ModeAt, at)
-	}
+	l.noteMode(r, at)
 	l.add(r, "")
 	switch r.Type {
 	case "user":
@@ -93,24 +110,28 @@ func (l *ledger) add(r row, thread string) {
 	if l.isProgress(r) {
 		l.Steps++
 	}
+	var ended call
 	for _, b := range r.Message.Content {
 		switch b.Type {
 		case "tool_use":
-			l.calls = append(l.calls, call{id: b.ID, name: b.Name, thread: thread, started: b.Name == "Agent" || b.Name == "Task"})
+			l.calls = append(l.calls, call{
+				id: b.ID, name: b.Name, thread: thread, started: b.Name == "Agent" || b.Name == "Task",
+				command: b.Input.Command, description: b.Input.Description,
+			})
 			if b.Name == "TaskStop" {
 				l.endTask(b.Input.TaskID)
 			}
 		case "tool_result":
-			l.endCall(b)
+			ended = l.endCall(b)
 		}
 	}
 	for i, c := range l.calls {
 		l.calls[i].started = c.started || r.Type == "call-started" && c.id == r.ToolUseID
 	}
 	if r.Result.TaskID != "" {
-		l.tasks = append(l.tasks, r.Result.TaskID)
+		l.tasks = append(l.tasks, ended.job(r.Result.TaskID))
 	} else if r.Result.Async {
-		l.tasks = append(l.tasks, r.Result.AgentID)
+		l.tasks = append(l.tasks, ended.job(r.Result.AgentID))
 	}
 	if id, isNotice := reportedTask(r.Message.Content.text()); isNotice {
 		l.endTask(id)
@@ -120,7 +141,7 @@ func (l *ledger) add(r row, thread string) {
 // isProgress leaves out bookkeeping, and the rows that a resume writes by itself.
 func (l *ledger) isProgress(r row) bool {
 	if id, isNotice := reportedTask(r.Message.Content.text()); isNotice {
-		return slices.Contains(l.tasks, id)
+		return slices.ContainsFunc(l.tasks, func(j Job) bool { return j.ID == id })
 	}
 	switch r.Type {
 	case "user":
@@ -139,6 +160,11 @@ func (l *ledger) addUser(r row) {
 		l.endTurn()
 	case isNotice: // it starts a turn too
 		l.Failure = Failure{}
+	case r.Origin.Kind == "peer": // it starts a turn, but on no word of the user's
+		l.InTurn, l.Failure = true, Failure{}
+		if strings.Contains(text, NoteMark) {
+			l.Notes++
+		}
 	case r.isPrompt():
 		l.InTurn, l.Failure = true, Failure{}
 		// A slash command is recorded in other words than it was given in.
@@ -188,26 +214,29 @@ func (l *ledger) endTurn() {
 	l.calls = slices.DeleteFunc(l.calls, func(c call) bool { return c.thread == "" || len(l.tasks) == 0 })
 }
 
-func (l *ledger) endCall(result block) {
+// endCall closes the call that a result answers, and returns it.
+func (l *ledger) endCall(result block) call {
 	i := slices.IndexFunc(l.calls, func(c call) bool { return c.id == result.ToolUseID })
 	if i < 0 {
-		return
+		return call{}
 	}
-	if strings.HasPrefix(l.calls[i].name, "mcp__") {
+	ended := l.calls[i]
+	if strings.HasPrefix(ended.name, "mcp__") {
 		if m := movedTask.FindStringSubmatch(result.Content.text()); m != nil {
-			l.tasks = append(l.tasks, m[1])
+			l.tasks = append(l.tasks, ended.job(m[1]))
 		}
 	}
 	l.calls = slices.Delete(l.calls, i, i+1)
+	return ended
 }
 
 func (l *ledger) endTask(id string) {
-	l.tasks = slices.DeleteFunc(l.tasks, func(task string) bool { return task == id })
+	l.tasks = slices.DeleteFunc(l.tasks, func(j Job) bool { return j.ID == id })
 }
 
 func (l *ledger) snapshot() Conversation {
 	c := l.Conversation
-	c.Calls, c.Tasks = len(l.calls), len(l.tasks)
+	c.Calls, c.Tasks, c.Jobs = len(l.calls), len(l.tasks), append([]Job(nil), l.tasks...)
 	if len(l.calls) > 0 {
 		// A prompt is about the newest call, and that thread's others queue behind it.
 		newest := l.calls[len(l.calls)-1]
@@ -219,10 +248,13 @@ func (l *ledger) snapshot() Conversation {
 			if open.thread == "" {
 				c.Pending += open.id
 			}
+			if open.name == "Bash" && open.command != "" {
+				c.Commands = append(c.Commands, open.command)
+			}
 		}
 	}
 	for _, text := range l.queue {
-		if _, isNotice := reportedTask(text); !isNotice && text != "" {
+		if _, isNotice := reportedTask(text); !isNotice && text != "" && !strings.Contains(text, NoteMark) {
 			c.Queued = append(c.Queued, text)
 		}
 	}

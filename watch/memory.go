@@ -10,7 +10,8 @@ type Observation struct {
 	Terminal Terminal
 	Stopped  bool    // by a signal
 	Commands int     // command processes in Claude's tree
-	Load     float64 // the share of a core that work in flight uses
+	Load     float64 // the share of a core that they use
+	Signs    Signs
 	LoggedIn Answer
 	Online   Answer
 }
@@ -23,10 +24,11 @@ func (o Observation) halted() bool { return o.Stopped && !o.Terminal.Cooked }
 
 // Terminal is what the relay sees. It is zero for a session in someone else's tab.
 type Terminal struct {
-	Relayed bool
-	Cooked  bool
-	Output  uint64 // bytes so far
-	LastKey time.Time
+	Relayed      bool
+	Cooked       bool
+	Output       uint64    // bytes so far
+	LastKey      time.Time // of the user's, at the keyboard or from afar
+	LastLocalKey time.Time // at the keyboard
 }
 
 // Answer is the result of a check that is made only when a verdict asks for it.

@@ -80,7 +80,7 @@ func TestRows(t *testing.T) {
 		"a turn":          {[]string{prompt, toolUse, toolResult, reply}, Conversation{Steps: 4, Prompts: 1, GoodTurns: 1, Replied: true}},
 		"our own prompt":  {[]string{ourPrompt}, Conversation{Steps: 1, Prompted: true, InTurn: true}},
 		"a pending call":  {[]string{toolUse}, Conversation{Steps: 1, Replied: true, InTurn: true, Calls: 1, Tool: "Bash", Pending: "t1"}},
-		"a task":          {[]string{background}, Conversation{Steps: 1, Tasks: 1}},
+		"a task":          {[]string{background}, Conversation{Steps: 1, Tasks: 1, Jobs: []Job{{ID: "b1"}}}},
 		"its report":      {[]string{background, taskNotice}, Conversation{Steps: 2}},
 		"a resume":        {[]string{cutShort, synthetic, taskNotice, retry}, Conversation{}},
 		"an API error":    {[]string{prompt, refused, retry}, Conversation{Steps: 2, Prompts: 1, Failure: Failure{Cause: CauseLogin}}},

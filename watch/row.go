@@ -50,7 +50,9 @@ type block struct {
 	ToolUseID string  `json:"tool_use_id"`
 	Content   content `json:"content"`
 	Input     struct {
-		TaskID string `json:"task_id"`
+		TaskID      string `json:"task_id"`
+		Command     string `json:"command"`
+		Description string `json:"description"`
 	} `json:"input"`
 }
 

@@ -44,6 +44,7 @@ type Status struct {
 	UpdatedAt  int64  `json:"updatedAt"`
 	ChangedAt  int64  `json:"statusUpdatedAt"`
 	Bridge     string `json:"bridgeSessionId"`
+	Inbox      string `json:"messagingSocketPath"`
 }
 
 // Stamp identifies one stay in one state. Two prompts in a row have different stamps.

@@ -12,7 +12,6 @@ import (
 
 	"claude-rc/cmd/claude-rc/internal/config"
 	"claude-rc/cmd/claude-rc/internal/supervisor"
-	"claude-rc/cmd/claude-rc/internal/supervisor/sensor"
 	"claude-rc/launcher"
 	"claude-rc/notify"
 )
@@ -49,10 +48,6 @@ func supervise(cmd *cobra.Command, args []string) error {
 	tab := &supervisor.Supervisor{
 		Settings: a.settings, Home: a.home, Claude: claude, Args: args, Dir: dir, Log: a.log,
 		Outbox: outbox, Services: services, Telegram: a.telegram, Narrator: narrator(dir, outbox.Post),
-	}
-	tab.Narrator.LinkOff = sensor.LinkOff(claude.Getenv)
-	if claude.Getenv(sensor.StatusOff) != "" {
-		tab.Narrator.StatusOff = sensor.StatusOff
 	}
 	status, err := tab.Run(cmd.Context())
 	if err != nil {

@@ -24,6 +24,7 @@ type Settings struct {
 	Claude       string
 	RemoteKeys   bool
 	KeepAwake    bool
+	AutoContinue bool
 	HistoryDays  int64
 
 	Telegram telegram.Config
@@ -90,6 +91,7 @@ func (s *Settings) table() []Setting {
 		{Key: "start_timeout", Default: "60s", set: into(&s.Rules.Start, parseInterval)},
 		{Key: "link_timeout", Default: "2m", set: into(&s.Rules.Link, parseInterval)},
 		{Key: "max_backoff", Default: "60s", set: into(&s.MaxBackoff, parseInterval)},
+		{Key: "auto_continue", Default: "true", set: into(&s.AutoContinue, parseBool)},
 		{Key: "keep_awake", Default: "true", set: into(&s.KeepAwake, parseBool)},
 		{Key: "history_days", Default: "90", set: into(&s.HistoryDays, parseDays)},
 

@@ -46,6 +46,10 @@ type Supervisor struct {
 func (s *Supervisor) Run(ctx context.Context) (status int, err error) {
 	s.started, s.calls = time.Now(), make(chan func(time.Time))
 	s.Narrator.Tab = control.NewTabID()
+	s.Narrator.LinkOff = sensor.LinkOff(s.Claude.Getenv)
+	if s.Claude.Getenv(sensor.StatusOff) != "" {
+		s.Narrator.StatusOff = sensor.StatusOff
+	}
 	if s.Telegram != nil && s.Telegram.Config.Owner() != 0 {
 		s.seat = bot.NewSeat(s.Home.Run(), s.Telegram.Token)
 		s.Services.Work = append(s.Services.Work, s.newBot().Run)
@@ -63,7 +67,7 @@ func (s *Supervisor) Run(ctx context.Context) (status int, err error) {
 	defer s.launcher.Close()
 
 	s.session, err = session.Start(time.Now(), session.Config{
-		Rules: s.Settings.Rules, MaxBackoff: s.Settings.MaxBackoff, NoRestart: s.Settings.NoRestart, ResumePrompt: s.Settings.ResumePrompt,
+		Rules: s.Settings.Rules, MaxBackoff: s.Settings.MaxBackoff, NoRestart: s.Settings.NoRestart,
 	}, s.newTab(ctx), s.Narrator)
 	if err != nil {
 		return 0, err

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"claude-rc/cmd/claude-rc/internal/supervisor/resume"
 	"claude-rc/cmd/claude-rc/internal/supervisor/sensor"
 	"claude-rc/launcher"
 	"claude-rc/watch"
@@ -17,13 +18,16 @@ type tab struct {
 	sensor *sensor.Sensor
 	args   atomic.Pointer[launcher.Args]
 	log    *slog.Logger
+	run    int
+	prompt string // the user's own resume prompt
 }
 
 func (s *Supervisor) newTab(ctx context.Context) *tab {
-	t := &tab{Launcher: s.launcher, sensor: sensor.New(s.Claude, s.Settings.Rules), log: s.Log}
+	t := &tab{Launcher: s.launcher, sensor: sensor.New(s.Claude, s.Settings.Rules), log: s.Log, prompt: s.Settings.ResumePrompt}
+	t.sensor.Screen = func() string { return t.Snapshot(t.run) }
 	known := launcher.KnownOptions()
 	t.args.Store(new(launcher.ParseArgs(s.Args, known)))
-	if t.Args().Unsure() {
+	if t.args.Load().Unsure() {
 		// Only a restart needs the answer, so the start does not wait for it.
 		go func() {
 			help, _ := s.Claude.Ask(ctx, "--help")
@@ -33,11 +37,13 @@ func (s *Supervisor) newTab(ctx context.Context) *tab {
 	return t
 }
 
-func (t *tab) Args() launcher.Args { return *t.args.Load() }
+func (t *tab) Setting() resume.Setting { return resume.Setting{Args: *t.args.Load(), Prompt: t.prompt} }
 
-func (t *tab) Start(now time.Time, args []string, prompt string) (int, error) {
+func (t *tab) Start(now time.Time, plan resume.Plan) (int, error) {
+	args, prompt := plan.Command(t.Setting())
 	run, err := t.Launcher.Start(args)
 	if err == nil {
+		t.run = run
 		t.sensor.Begin(now, prompt)
 		t.log.Info("started", "run", run) // without the arguments, which can hold secrets
 	}

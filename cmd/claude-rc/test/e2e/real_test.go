@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"claude-rc/cmd/claude-rc/internal/supervisor/session"
+	"claude-rc/cmd/claude-rc/internal/supervisor/resume"
 	"claude-rc/cmd/claude-rc/test/rig"
 	"claude-rc/launcher/proctree"
 	"claude-rc/notify/order"
@@ -68,7 +68,7 @@ func TestRealUnansweredPromptIsKilledAndResumed(t *testing.T) {
 	w, model := realWorld(t, byWord)
 	tab := w.Open("app", "--notify", "telegram", "--waiting-timeout", "4s", myOption, "ASK")
 	history := w.AwaitKinds(recovered)
-	resumed := model.AwaitRequest(session.DefaultPrompt, 1)
+	resumed := model.AwaitRequest(resume.DefaultPrompt, 1)
 	tab.AwaitScreen("Back at work.")
 
 	if waited := resumed.At.Sub(model.AwaitRequest("ASK", 1).At); waited < 4*time.Second {

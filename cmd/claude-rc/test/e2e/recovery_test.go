@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"claude-rc/cmd/claude-rc/internal/supervisor/session"
+	"claude-rc/cmd/claude-rc/internal/supervisor/resume"
 	"claude-rc/cmd/claude-rc/test/rig"
 	"claude-rc/notify/order"
 	"claude-rc/notify/telegram/telegramtest"
@@ -22,7 +22,7 @@ func TestUnansweredPromptIsKilledAndResumed(t *testing.T) {
 	history := w.AwaitKinds(recovered)
 
 	id := history[0].SessionID
-	want := []string{"--remote-control", "--add-dir", "a", "b", "--verbose", "--permission-mode", "default", "--resume", id, "--", session.DefaultPrompt}
+	want := []string{"--remote-control", "--add-dir", "a", "b", "--verbose", "--permission-mode", "default", "--resume", id, "--", resume.DefaultPrompt}
 	second := tab.AwaitEvent("start", 2)
 	if !slices.Equal(second.Args, want) {
 		t.Errorf("resumed with %q, want %q", second.Args, want)
@@ -98,7 +98,7 @@ func TestResumeThatFailsOnce(t *testing.T) {
 			tab.OnResume(script, "say fine")
 			tab.Start(rig.Program, "do hang").Phone("and then the tests")
 			w.AwaitKinds(kinds)
-			contains(t, tab.AwaitEvent("prompt", 2).Text, session.DefaultPrompt, "and then the tests")
+			contains(t, tab.AwaitEvent("prompt", 2).Text, resume.DefaultPrompt, "and then the tests")
 		})
 	}
 }
@@ -192,7 +192,7 @@ func TestUsageLimitRestartsOnceItHasReset(t *testing.T) {
 	reset := time.Now().Add(5 * time.Second).Truncate(time.Second)
 	tab := w.Open("app", "do error 429 Claude AI usage limit reached|"+strconv.FormatInt(reset.Unix(), 10))
 	contains(t, w.AwaitKinds("blocked killed resumed")[1].Text, "limit has reset")
-	if second := tab.AwaitEvent("prompt", 2); second.Time.Before(reset) || second.Text != session.DefaultPrompt {
+	if second := tab.AwaitEvent("prompt", 2); second.Time.Before(reset) || second.Text != resume.DefaultPrompt {
 		t.Errorf("resumed at %s with %q; the limit resets at %s", second.Time, second.Text, reset)
 	}
 }

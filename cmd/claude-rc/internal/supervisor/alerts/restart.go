@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"claude-rc/cmd/claude-rc/internal/supervisor/resume"
 	"claude-rc/launcher"
 	"claude-rc/notify"
 	"claude-rc/watch"
@@ -41,8 +42,8 @@ func (q Sequel) String() string {
 type Kill struct {
 	Verdict watch.Verdict // without a cause if the user asked
 	Forced  bool
-	Jobs    int  // commands and background tasks that went with it
-	Draft   bool // keys were typed since the last prompt
+	Jobs    int         // commands and background tasks that went with it
+	Plan    resume.Plan // how the next run starts
 }
 
 // Killed tells of a kill, and returns its words for the terminal.
@@ -61,7 +62,7 @@ func (n *Narrator) Killed(s Scene, k Kill, next Sequel) string {
 	}
 	body := sentences(why, when(k.Forced, "It took SIGKILL."),
 		when(k.Jobs > 0, "Its running commands and background jobs went with it."),
-		when(k.Draft, "An unsent draft may be lost."), next.String())
+		when(k.Plan.Check(s.Status).Draft, "An unsent draft may be lost."), next.String())
 	s.Link = watch.LinkDown
 	n.say(s, &n.trouble, notify.Killed, cmp.Or(string(k.Verdict.Cause), reasonAsked), body)
 	return body
@@ -84,17 +85,18 @@ func (n *Narrator) GaveUp(s Scene, what string, retry time.Duration) string {
 	return body
 }
 
+// StartFailure words why a run could not be started.
+func StartFailure(err error) string { return "The restart failed: " + notify.Plain(err.Error()) + "." }
+
 // Exit words how a run ended.
-func Exit(e launcher.Exited) string {
+func Exit(e launcher.Exited, _ resume.Evidence) string {
 	return fmt.Sprintf("Claude Code ended with status %d%s.", e.Status, when(e.Killed(), ", killed from outside"))
 }
 
 // Return is a run that has come up after a restart.
 type Return struct {
-	Same    bool // the conversation is the one that was left
+	resume.Outcome
 	Took    time.Duration
-	Mode    launcher.Mode // set if it may not be the user's own
-	Queued  int           // messages that were passed on
 	HadLink bool
 }
 

@@ -12,6 +12,9 @@ import (
 
 // A Sensor observes one session, from run to run. It never blocks for long.
 type Sensor struct {
+	// Screen returns what the terminal shows. It is nil for a session in someone else's tab.
+	Screen func() string
+
 	reader   *watch.Reader
 	meter    proctree.Meter
 	loggedIn check

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"claude-rc/cmd/claude-rc/internal/supervisor/alerts"
+	"claude-rc/cmd/claude-rc/internal/supervisor/resume"
 	"claude-rc/launcher"
-	"claude-rc/notify"
 	"claude-rc/watch"
 )
 
@@ -65,17 +65,17 @@ func (s *Session) exited(now time.Time, e launcher.Exited) {
 	}
 
 	if s.quitting != "" || !e.Asked && (e.Meant() || s.run == 1 && !s.memory.Up() && !e.Killed()) {
-		s.end(now, cmp.Or(s.quitting, alerts.Exit(e)), endedAtKeyboard(last))
+		s.end(now, cmp.Or(s.quitting, alerts.Exit(e, resume.Evidence{Last: last, Up: s.memory.Up(), Traces: s.tab.Traces()})), endedAtKeyboard(last))
 		return
 	}
-	s.plan = s.replan(last)
+	s.plan, s.left = s.plan.After(s.tab.Setting(), resume.Evidence{Last: last, Up: s.memory.Up(), Traces: s.tab.Traces()}), last.Files
 	if s.returning == nil { // otherwise the last attempt failed, and this is the same recovery
 		s.returning = &comeback{hadLink: s.memory.Link() == watch.LinkUp || s.memory.Link() == watch.LinkDown}
 	}
 	if e.Asked {
-		s.killed(now, e, last)
+		s.killed(now, e)
 	} else {
-		s.crashed(now, alerts.Exit(e))
+		s.crashed(now, alerts.Exit(e, resume.Evidence{Last: last, Up: s.memory.Up(), Traces: s.tab.Traces()}))
 	}
 	s.Tick(now)
 }
@@ -86,12 +86,12 @@ func endedAtKeyboard(o watch.Observation) bool {
 	return o.Now.Sub(o.Terminal.LastKey) < exitTakes && !o.Conversation.RepliedAt.After(o.Terminal.LastKey)
 }
 
-func (s *Session) killed(now time.Time, e launcher.Exited, last watch.Observation) {
+func (s *Session) killed(now time.Time, e launcher.Exited) {
 	var next alerts.Sequel
 	if s.kill.Verdict.Cause != "" {
 		next.Pause = s.budget.Take()
 	}
-	s.retryAt, s.kill.Forced, s.kill.Draft = now.Add(next.Pause), e.Forced, typedSinceRecord(last)
+	s.retryAt, s.kill.Forced, s.kill.Plan = now.Add(next.Pause), e.Forced, s.plan
 	s.tab.Say(s.narrator.Killed(s.scene(now), s.kill, next))
 }
 
@@ -125,19 +125,18 @@ func (s *Session) restart(now time.Time) {
 		s.returning.startedAt = now
 	}
 	if err := s.launch(now); err != nil { // an update may be replacing the program
-		s.crashed(now, "The restart failed: "+notify.Plain(err.Error())+".")
+		s.crashed(now, alerts.StartFailure(err))
 	}
 }
 
 func (s *Session) launch(now time.Time) error {
-	words, prompt := s.plan.commandLine(s.tab.Args())
-	run, err := s.tab.Start(now, words, prompt)
+	run, err := s.tab.Start(now, s.plan)
 	if err != nil {
 		return err
 	}
 	s.phase, s.run, s.verdict = running, run, watch.Verdict{}
-	s.memory.Begin(run, now, s.plan.left)
-	if prompt == idlePrompt {
+	s.memory.Begin(run, now, s.left)
+	if s.plan.Idle {
 		s.memory.DiscountTurn()
 	}
 	return nil
@@ -173,13 +172,7 @@ func (s *Session) announceReturn(now time.Time) {
 	if r == nil || r.upAt.IsZero() {
 		return
 	}
-	back := alerts.Return{
-		Same: s.plan.resume.SessionID == s.memory.Last().Status.SessionID, Took: r.upAt.Sub(r.startedAt),
-		Queued: len(s.plan.queued), HadLink: r.hadLink,
-	}
-	if s.plan.modeInDoubt {
-		back.Mode = s.plan.resume.Mode
-	}
+	back := alerts.Return{Outcome: s.plan.Check(s.memory.Last().Status), Took: r.upAt.Sub(r.startedAt), HadLink: r.hadLink}
 	s.returning = nil
 	s.narrator.Resumed(s.scene(now), back)
 }

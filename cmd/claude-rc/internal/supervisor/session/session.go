@@ -9,26 +9,27 @@ import (
 	"time"
 
 	"claude-rc/cmd/claude-rc/internal/supervisor/alerts"
+	"claude-rc/cmd/claude-rc/internal/supervisor/resume"
 	"claude-rc/launcher"
 	"claude-rc/watch"
 )
 
 // Tab is the Claude in this tab, as the session acts on it and sees it.
 type Tab interface {
-	Start(now time.Time, args []string, prompt string) (run int, err error)
+	Start(now time.Time, plan resume.Plan) (run int, err error)
 	Stop(run int)
 	Probe(run int, hold time.Duration)
 	Say(text string)
 	Observe(now time.Time, last watch.Verdict) watch.Observation
-	Args() launcher.Args
+	Setting() resume.Setting
+	Traces() launcher.Traces
 }
 
 // Config holds a session's settings.
 type Config struct {
-	Rules        watch.Rules
-	MaxBackoff   time.Duration
-	NoRestart    bool
-	ResumePrompt string
+	Rules      watch.Rules
+	MaxBackoff time.Duration
+	NoRestart  bool
 }
 
 type phase int
@@ -57,7 +58,8 @@ type Session struct {
 	kill      alerts.Kill // why we are stopping
 	quitting  string      // or why we are ending
 	retryAt   time.Time   // while down; zero waits for the user
-	plan      plan        // how this run was started, or how the next will be
+	left      watch.Files
+	plan      resume.Plan // how this run was started, or how the next will be
 	returning *comeback   // until `resumed` is sent
 	status    int
 }

@@ -161,10 +161,3 @@ func TestRestingSessionIsLookedAtLessOftenUntilItDraws(t *testing.T) {
 		t.Errorf("every %s at rest, and then every %s", resting, s.NextTick(s.now))
 	}
 }
-
-func TestQueuedMessagesFitOneArgument(t *testing.T) {
-	prompt := resumePrompt(DefaultPrompt, false, []string{"a\x00b", strings.Repeat("한", 1<<20)})
-	if len(prompt) >= 128<<10 || !strings.Contains(prompt, "\nab\n") || !strings.HasSuffix(prompt, "한"+queuedCut) {
-		t.Errorf("%d bytes: %.400q", len(prompt), prompt)
-	}
-}

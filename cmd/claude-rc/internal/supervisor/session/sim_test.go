@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"claude-rc/cmd/claude-rc/internal/supervisor/alerts"
+	"claude-rc/cmd/claude-rc/internal/supervisor/resume"
 	"claude-rc/launcher"
 	"claude-rc/notify"
 	"claude-rc/watch"
@@ -22,15 +23,14 @@ type sim struct {
 	t   *testing.T
 	now time.Time
 
-	seen     watch.Observation // what there is to see
-	alive    bool
-	mute     bool // it draws nothing, and is deaf to SIGTERM
-	endsAt   time.Time
-	onStart  func(*sim) // what each run does once it is up
-	onStop   func(*sim)
-	starts   []time.Time
-	commands [][]string
-	alerts   []notify.Alert
+	seen    watch.Observation // what there is to see
+	alive   bool
+	mute    bool // it draws nothing, and is deaf to SIGTERM
+	endsAt  time.Time
+	onStart func(*sim) // what each run does once it is up
+	onStop  func(*sim)
+	starts  []time.Time
+	alerts  []notify.Alert
 }
 
 func newSim(t *testing.T, config Config, onStart func(*sim)) *sim {
@@ -43,12 +43,12 @@ func newSim(t *testing.T, config Config, onStart func(*sim)) *sim {
 	return s
 }
 
-func (s *sim) Start(now time.Time, args []string, _ string) (int, error) {
+func (s *sim) Start(now time.Time, _ resume.Plan) (int, error) {
 	if s.alive {
 		s.t.Fatal("a second Claude was started")
 	}
 	s.alive, s.mute, s.endsAt = true, false, time.Time{}
-	s.starts, s.commands = append(s.starts, now), append(s.commands, args)
+	s.starts = append(s.starts, now)
 	c := &s.seen.Conversation
 	c.Legibility, c.EverFound, c.Prompted, c.Failure, c.Queued = watch.Understood, true, true, watch.Failure{}, nil
 	s.seen = watch.Observation{
@@ -71,7 +71,8 @@ func (s *sim) Stop(run int) {
 
 func (s *sim) Probe(int, time.Duration) { s.draw() }
 func (s *sim) Say(string)               {}
-func (s *sim) Args() launcher.Args      { return launcher.Args{} }
+func (s *sim) Setting() resume.Setting  { return resume.Setting{} }
+func (s *sim) Traces() launcher.Traces  { return launcher.Traces{} }
 
 func (s *sim) Observe(now time.Time, _ watch.Verdict) watch.Observation {
 	s.seen.Now = now

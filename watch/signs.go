@@ -1,0 +1,43 @@
+package watch
+
+// Signs holds the signs of life that Claude's status file and transcripts do not
+// show. They can put off a cure, and never cause one. The zero value shows nothing.
+type Signs struct {
+	// Step grows whenever the step that Claude is on shows life: a reply, thinking or a
+	// compaction streams, or a foreground command prints, computes or writes to disk.
+	// A spinner, a timer and the link's own traffic do not count.
+	Step uint64
+	// Background grows whenever background work prints or writes to disk.
+	Background uint64
+	// HelperLoad is the share of a core that MCP servers use while a call to one is open.
+	HelperLoad float64
+	// Unknown says that a reading of Claude's processes has failed, so they may be at work.
+	Unknown bool
+	// Retrying says that Claude is itself retrying a request which the API has refused.
+	// It does not cover the retry of a stream that hangs.
+	Retrying bool
+	// Lone names the one part of the present step that could be ended by itself.
+	Lone Lone
+	// Knock tells how Claude has answered on its inbox in this run.
+	Knock Knock
+	// DirUnknown says that there is no status file, and that Claude may keep its files
+	// in a folder which we cannot find out.
+	DirUnknown bool
+}
+
+// Lone is a part of a step whose processes are known for sure, and safe to end.
+type Lone int
+
+// The parts.
+const (
+	NoLone       Lone = iota
+	LoneCommand       // the only foreground command
+	LoneStopHook      // a hook that runs after the turn's end
+)
+
+// Knock is the record of the knocks on Claude's inbox. It is zero until one has
+// been answered in this run, and again whenever the inbox cannot be reached.
+type Knock struct {
+	Answers int
+	Pending bool // a knock from before this observation has had no answer
+}
