@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"claude-rc/launcher/internal/relay"
 	"claude-rc/launcher/proctree"
 )
 
@@ -22,33 +23,34 @@ type child struct {
 	run      int
 	cmd      *exec.Cmd
 	tree     *proctree.Tree
-	terminal *terminal
-	record   *record // nil unless the screen may be asked for
+	terminal *relay.Terminal
+	display  *display
 
 	master *os.File
 	slave  *os.File // held until the child is reaped, or macOS loses its last output
 
 	input     chan []byte
 	unwritten atomic.Int32 // reads of the keyboard that are queued or being written
-	relief    relief
+	direct    relay.Handover
 	output    atomic.Uint64
 	drawnAt   atomic.Uint64 // the spool's catch-ups before the first output
 	editors   editors
-	drew      chan struct{}   // tells a probe of output
-	stirred   chan<- struct{} // and the launcher's caller
+	drew      chan struct{}   // Output wakes a probe through this.
+	anyOutput chan<- struct{} // Output wakes the launcher's caller through this.
 	resizing  sync.Mutex      // held for the length of a probe
 
-	stop    chan struct{}
-	reaped  chan struct{}
-	drained chan struct{}
-	retired atomic.Bool // what still comes from the pty is a leftover's
+	stop       chan struct{}
+	reaped     chan struct{}
+	drained    chan struct{}
+	unkillable chan struct{} // closed if the child outlives SIGKILL
+	retired    atomic.Bool   // Claude has gone, so any further output is from a process that it left behind.
 }
 
 // inputQueue is how many reads of the keyboard wait for a Claude that is not reading.
 const inputQueue = 1024
 
-func startChild(run int, cmd *exec.Cmd, t *terminal) (*child, error) {
-	master, slave, err := openPty()
+func startChild(run int, cmd *exec.Cmd, t *relay.Terminal) (*child, error) {
+	master, slave, err := relay.OpenPty()
 	if err != nil {
 		return nil, fmt.Errorf("cannot open a pty: %w", err)
 	}
@@ -56,9 +58,10 @@ func startChild(run int, cmd *exec.Cmd, t *terminal) (*child, error) {
 		run: run, cmd: cmd, terminal: t, master: master, slave: slave,
 		input: make(chan []byte, inputQueue), drew: make(chan struct{}, 1),
 		stop: make(chan struct{}, 1), reaped: make(chan struct{}), drained: make(chan struct{}),
+		unkillable: make(chan struct{}), display: newDisplay(t.Size()),
 	}
-	c.control(t.copySettingsTo)
-	c.setSize(t.size())
+	c.control(t.CopySettingsTo)
+	c.setSize(t.Size())
 
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = slave, slave, slave
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
@@ -82,16 +85,13 @@ func (c *child) setSize(size unix.Winsize) {
 }
 
 func (c *child) cooked() (cooked bool) {
-	c.control(func(fd int) {
-		settings, err := unix.IoctlGetTermios(fd, getTermios)
-		cooked = err == nil && settings.Lflag&unix.ICANON != 0
-	})
+	c.control(func(fd int) { cooked = relay.Cooked(fd) })
 	return cooked
 }
 
 // signalGroup does nothing once the group's number could be another's.
 func (c *child) signalGroup(sig syscall.Signal) {
-	if !closed(c.reaped) {
+	if !relay.Closed(c.reaped) {
 		_ = syscall.Kill(-c.cmd.Process.Pid, sig)
 	}
 }
@@ -101,7 +101,7 @@ func (c *child) signalGroup(sig syscall.Signal) {
 func (c *child) probe(hold time.Duration) {
 	c.resizing.Lock()
 	defer c.resizing.Unlock()
-	narrower := c.terminal.size()
+	narrower := c.terminal.Size()
 	narrower.Col = max(narrower.Col, 2) - 1
 	select {
 	case <-c.drew:
@@ -113,38 +113,38 @@ func (c *child) probe(hold time.Duration) {
 	case <-c.reaped:
 	case <-time.After(hold):
 	}
-	c.setSize(c.terminal.size())
+	c.setSize(c.terminal.Size())
 }
 
-func (c *child) relayOutput(to *spool) {
-	chunk, successor := make([]byte, chunkSize), func() { c.relayOutput(to) }
-	for onDuty := true; onDuty; {
+func (c *child) relayOutput(to *relay.Spool) {
+	chunk, successor := make([]byte, relay.ChunkSize), func() { c.relayOutput(to) }
+	for stillReader := true; stillReader; {
 		n, err := c.master.Read(chunk)
 		if err != nil || c.retired.Load() { // the end is EIO on Linux and EOF on macOS
 			close(c.drained)
 			return
 		}
-		c.record.add(chunk[:n])
+		c.display.draw(time.Now(), chunk[:n])
 		if c.output.Load() == 0 {
-			c.drawnAt.Store(to.catchUps.Load())
+			c.drawnAt.Store(to.CatchUps())
 		}
 		c.output.Add(uint64(n))
-		nudge(c.drew)
-		nudge(c.stirred)
-		onDuty = to.pass(chunk[:n], successor, c.reaped)
+		relay.Wake(c.drew)
+		relay.Wake(c.anyOutput)
+		stillReader = to.Pass(chunk[:n], successor, c.reaped)
 	}
 }
 
 // onScreen reports whether the terminal has caught up since this run first drew.
-func (c *child) onScreen(s *spool) bool {
-	return c.output.Load() > 0 && s.catchUps.Load() > c.drawnAt.Load()
+func (c *child) onScreen(s *relay.Spool) bool {
+	return c.output.Load() > 0 && s.CatchUps() > c.drawnAt.Load()
 }
 
-// send gives Claude some input. It reports false if a successor has taken over the caller's work.
-func (c *child) send(typed []byte, successor func()) (onDuty bool) {
+// send gives Claude some input. Its result and successor are as for [relay.Handover.Write].
+func (c *child) send(typed []byte, successor func()) (stillReader bool) {
 	if c.unwritten.Add(1) == 1 {
 		defer c.unwritten.Add(-1)
-		return c.relief.write(c.master, typed, successor)
+		return c.direct.Write(c.master, typed, successor)
 	}
 	select {
 	case c.input <- slices.Clone(typed):
@@ -166,11 +166,17 @@ func (c *child) relayInput() {
 	}
 }
 
-// drainWait bounds the wait for the pty's end, which a daemon that holds it open puts off.
-const drainWait = 500 * time.Millisecond
+const (
+	// drainWait bounds the wait for the pty to close, since a daemon may hold it open.
+	// It is long enough for a blocked write to be handed over.
+	drainWait = 2 * relay.HandoverAfter
+	// reapWait is how long a child may remain once its tree has been ended.
+	reapWait = 2 * time.Second
+)
 
 // wait returns when the child has ended, by itself or on a stop, and nothing of it is left.
-func (c *child) wait(grace time.Duration) Exited {
+// It calls endTree to end the processes, and survived if the child outlives that.
+func (c *child) wait(endTree func() (forced bool), survived func()) Exited {
 	go func() {
 		_ = c.cmd.Wait() // the status is read below
 		close(c.reaped)
@@ -179,13 +185,19 @@ func (c *child) wait(grace time.Duration) Exited {
 	exit := Exited{Run: c.run}
 	select {
 	case <-c.stop:
-		exit.Asked, exit.Forced = true, c.tree.End(grace)
-		<-c.reaped
+		exit.Asked, exit.Forced = true, endTree()
+		select {
+		case <-c.reaped:
+		case <-time.After(reapWait):
+			close(c.unkillable)
+			survived()
+			<-c.reaped
+		}
 	case <-c.reaped:
 	}
 	exit.Status = exitStatus(c.cmd.ProcessState)
 	if !exit.Asked && exit.Status != 0 {
-		c.tree.End(grace)
+		endTree()
 	}
 
 	_ = c.slave.Close()

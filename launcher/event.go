@@ -2,7 +2,7 @@ package launcher
 
 import "syscall"
 
-// An Event is [Exited], [Quit] or [KeyPressed].
+// An Event is [Exited], [Unkillable], [Quit] or [KeyPressed].
 type Event interface{ event() }
 
 // Exited says that a run is over and that the terminal's modes are back.
@@ -13,6 +13,10 @@ type Exited struct {
 	Forced bool // it needed SIGKILL
 }
 
+// Unkillable says that a run has outlived SIGKILL, as a process does while it waits
+// on a dead disk or mount. [Exited] follows if it ever ends.
+type Unkillable struct{ Run, PID int }
+
 // Quit says that this process has been told to end.
 type Quit struct{ Signal syscall.Signal }
 
@@ -20,6 +24,7 @@ type Quit struct{ Signal syscall.Signal }
 type KeyPressed struct{ Interrupt bool }
 
 func (Exited) event()     {}
+func (Unkillable) event() {}
 func (Quit) event()       {}
 func (KeyPressed) event() {}
 

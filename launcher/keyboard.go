@@ -3,39 +3,44 @@ package launcher
 import (
 	"bytes"
 	"time"
+
+	"claude-rc/launcher/internal/escape"
+	"claude-rc/launcher/internal/relay"
 )
 
 // readKeyboard relays the user's input until the terminal goes away.
 func (l *Launcher) readKeyboard() {
-	if l.terminal.keyboard == nil {
+	if l.terminal.Keyboard == nil {
 		return
 	}
-	chunk := make([]byte, chunkSize)
-	for onDuty := true; onDuty; {
-		n, err := l.terminal.keyboard.Read(chunk)
+	chunk := make([]byte, relay.ChunkSize)
+	for stillReader := true; stillReader; {
+		n, err := l.terminal.Keyboard.Read(chunk)
 		if err != nil {
 			return
 		}
 		now := time.Now()
-		found := l.keys.read(now, chunk[:n])
+		found := l.keys.Read(now, chunk[:n])
 
 		switch c := l.child.Load(); {
 		case c == nil:
-			if found.typed {
+			if found.Typed {
 				l.emit(KeyPressed{Interrupt: bytes.ContainsAny(chunk[:n], "\x03\x04")})
 			}
 		case c.run > 1 && !c.onScreen(l.spool) && string(chunk[:n]) != "\x03":
 			// The screen still shows the dead child, so this was meant for that one.
 			// Ctrl-C approves nothing, and is the way out of a start that hangs.
 		default:
-			if found.typed {
+			if found.Typed {
 				l.lastKey.Store(&now)
+				l.lastLocalKey.Store(&now)
+				c.display.press(now, found)
 			}
-			if found.edit {
+			if found.Edit {
 				c.editors.expect(c.tree, c.cmd.Process.Pid)
 			}
-			onDuty = c.send(chunk[:n], l.readKeyboard)
-			if found.suspend {
+			stillReader = c.send(chunk[:n], l.readKeyboard)
+			if found.Suspend {
 				select {
 				case l.ctrlZ <- c:
 				default:
@@ -61,7 +66,9 @@ func (l *Launcher) Press(run int, key Key) bool {
 	if c == nil || typed == "" || !c.unwritten.CompareAndSwap(0, 1) {
 		return false
 	}
-	l.lastKey.Store(new(time.Now()))
+	now := time.Now()
+	l.lastKey.Store(&now)
+	c.display.press(now, new(escape.KeyReader).Read(now, []byte(typed)))
 	c.input <- []byte(typed)
 	return true
 }

@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"claude-rc/launcher/internal/escape"
+	"claude-rc/launcher/internal/relay"
 	"claude-rc/launcher/proctree"
 )
 
@@ -22,7 +24,7 @@ type Config struct {
 	Env           []string
 	KillGrace     time.Duration // from SIGTERM to SIGKILL
 	Stdin, Stdout *os.File
-	KeepScreen    bool // keep recent output, for [Launcher.Screen]
+	KeepScreen    bool // allow [Launcher.Screen]
 
 	// Pause, if set, is called before Ctrl-Z suspends this process, to let go of
 	// what other processes need. What it returns is called after fg.
@@ -32,39 +34,42 @@ type Config struct {
 // A Launcher owns the terminal and the running Claude. Its methods never wait on
 // the terminal, except for Close.
 type Launcher struct {
-	config   Config
-	terminal *terminal
-	spool    *spool
-	events   chan Event
-	stirred  chan struct{}
-	signals  chan os.Signal
-	ctrlZ    chan *child
-	hurry    atomic.Bool // we have been told to end
-	done     chan struct{}
-	firstRun sync.Once
+	config    Config
+	terminal  *relay.Terminal
+	spool     *relay.Spool
+	events    chan Event
+	anyOutput chan struct{}
+	signals   chan os.Signal
+	ctrlZ     chan *child
+	quitting  atomic.Bool // A signal has told us to end.
+	done      chan struct{}
+	firstRun  sync.Once
+	endTree   func(*proctree.Tree, time.Duration) (forced bool) // Tests replace it to make a kill fail.
 
-	runs    int
-	keys    keyReader
-	child   atomic.Pointer[child] // nil between runs
-	lastKey atomic.Pointer[time.Time]
+	runs                  int
+	keys                  escape.KeyReader
+	child                 atomic.Pointer[child] // nil between runs
+	latest                atomic.Pointer[child] // It stays after the run has ended.
+	lastKey, lastLocalKey atomic.Pointer[time.Time]
 }
 
 // Open takes over the terminal. The caller must Close the launcher.
 func Open(config Config) *Launcher {
 	l := &Launcher{
-		config: config, terminal: openTerminal(config.Stdin, config.Stdout),
+		config: config, terminal: relay.OpenTerminal(config.Stdin, config.Stdout),
 		events: make(chan Event, 8), signals: make(chan os.Signal, 8), ctrlZ: make(chan *child, 1),
-		stirred: make(chan struct{}, 1), done: make(chan struct{}),
+		anyOutput: make(chan struct{}, 1), done: make(chan struct{}), endTree: (*proctree.Tree).End,
 	}
 	l.lastKey.Store(new(time.Time))
-	l.spool = newSpool(l.terminal.screen, func() {
+	l.lastLocalKey.Store(new(time.Time))
+	l.spool = relay.NewSpool(l.terminal.Screen, func() {
 		if c := l.child.Load(); c != nil {
 			go c.probe(repaintHold)
 		}
 	})
-	l.terminal.makeRaw()
+	l.terminal.MakeRaw()
 	l.notifySignals()
-	go l.spool.run(l.done)
+	go l.spool.Run(l.done)
 	go l.handleSignals()
 	return l
 }
@@ -73,7 +78,7 @@ func Open(config Config) *Launcher {
 func (l *Launcher) Events() <-chan Event { return l.events }
 
 // Stirred returns a channel that is ready if Claude has drawn since it was last received from.
-func (l *Launcher) Stirred() <-chan struct{} { return l.stirred }
+func (l *Launcher) Stirred() <-chan struct{} { return l.anyOutput }
 
 func (l *Launcher) emit(e Event) {
 	select {
@@ -88,7 +93,7 @@ func (l *Launcher) Start(args []string) (run int, err error) {
 		return 0, errors.New("cannot start Claude Code: the last run has not ended")
 	}
 	if l.runs > 0 {
-		l.terminal.discardInput() // it was typed at the dead child
+		l.terminal.DiscardInput() // it was typed at the dead child
 	}
 	cmd := exec.Command(l.config.Path, args...) //nolint:noctx // a run is ended as a whole tree, through Stop
 	cmd.Env = l.config.Env
@@ -96,19 +101,20 @@ func (l *Launcher) Start(args []string) (run int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if l.config.KeepScreen {
-		c.record = &record{}
-	}
-	c.stirred = l.stirred
+	c.anyOutput = l.anyOutput
 	l.runs++
+	l.latest.Store(c)
 	l.child.Store(c)
 
 	go c.relayOutput(l.spool)
 	go c.relayInput()
 	l.firstRun.Do(func() { go l.readKeyboard() }) // only now, so that type-ahead reaches Claude
 	go func() {
-		exit := c.wait(l.config.KillGrace)
-		l.spool.undoModes()
+		exit := c.wait(
+			func() bool { return l.endTree(c.tree, l.config.KillGrace) },
+			func() { l.emit(Unkillable{Run: c.run, PID: cmd.Process.Pid}) },
+		)
+		l.spool.UndoSettings()
 		l.child.Store(nil)
 		l.emit(exit)
 	}()
@@ -126,7 +132,7 @@ func (l *Launcher) current(run int) *child {
 // Stop begins to end a run and all its processes.
 func (l *Launcher) Stop(run int) {
 	if c := l.current(run); c != nil {
-		nudge(c.stop)
+		relay.Wake(c.stop)
 	}
 }
 
@@ -142,12 +148,14 @@ type Relay struct {
 	Tree    *proctree.Tree // nil once the run is over
 	Cooked  bool           // or an editor has the terminal
 	Output  uint64
-	LastKey time.Time
+	LastKey time.Time // the user's last key, typed here or pressed from afar
+
+	LastLocalKey time.Time // the last key that was typed at this terminal
 }
 
 // Relay returns the state of the relay.
 func (l *Launcher) Relay() Relay {
-	r := Relay{LastKey: *l.lastKey.Load()}
+	r := Relay{LastKey: *l.lastKey.Load(), LastLocalKey: *l.lastLocalKey.Load()}
 	if c := l.child.Load(); c != nil {
 		r.Tree, r.Cooked, r.Output = c.tree, c.cooked() || c.editors.open(), c.output.Load()
 	}
@@ -156,25 +164,27 @@ func (l *Launcher) Relay() Relay {
 
 // Say prints a line of our own between two runs. The text must be free of control characters.
 func (l *Launcher) Say(text string) {
-	l.spool.put([]byte("\r\nclaude-rc: " + text + "\r\n"))
+	l.spool.Put([]byte("\r\nclaude-rc: " + text + "\r\n"))
 }
 
 // Close ends any run and gives the terminal back. Like Claude itself, it waits for
-// a terminal that is not reading, unless this process has been told to end.
+// a terminal that is not reading, unless this process has been told to end. It does
+// not wait for a child that has outlived SIGKILL.
 func (l *Launcher) Close() {
 	if c := l.child.Load(); c != nil {
-		nudge(c.stop)
-		for l.child.Load() != nil {
+		relay.Wake(c.stop)
+		for l.child.Load() != nil && !relay.Closed(c.unkillable) {
 			select {
 			case <-l.events:
 			case <-time.After(drainWait):
 			}
 		}
+		l.spool.UndoSettings()
 	}
-	l.spool.flush()
-	l.terminal.restore()
-	for !l.hurry.Load() && !l.spool.flush() {
-		time.Sleep(patience / 10)
+	l.spool.Flush()
+	l.terminal.Restore()
+	for !l.quitting.Load() && !l.spool.Flush() {
+		time.Sleep(100 * time.Millisecond)
 	}
 	close(l.done)
 }

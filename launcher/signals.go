@@ -35,19 +35,21 @@ func (l *Launcher) handleSignals() {
 func (l *Launcher) signalled(sig syscall.Signal) {
 	switch sig {
 	case syscall.SIGCONT:
-		l.terminal.makeRaw() // the shell set its own modes while we were stopped
+		l.terminal.MakeRaw() // the shell set its own modes while we were stopped
 		l.resize()
 	case syscall.SIGWINCH:
 		l.resize()
 	default:
-		l.hurry.Store(true)
+		l.quitting.Store(true)
 		l.emit(Quit{sig})
 	}
 }
 
 func (l *Launcher) resize() {
 	if c := l.child.Load(); c != nil {
-		c.setSize(l.terminal.size())
+		size := l.terminal.Size()
+		c.display.resize(size)
+		c.setSize(size)
 	}
 }
 
@@ -58,7 +60,7 @@ func (c *child) turnsCooked() bool {
 	for range limit / step {
 		time.Sleep(step)
 		if c.cooked() {
-			time.Sleep(5 * step) // for its parting words
+			time.Sleep(5 * step) // Claude prints a notice after it has changed the mode.
 			return true
 		}
 	}
@@ -71,15 +73,15 @@ func (l *Launcher) suspend(c *child) {
 	if l.config.Pause != nil {
 		defer l.config.Pause()()
 	}
-	l.spool.flush()
-	l.terminal.restore()
+	l.spool.Flush()
+	l.terminal.Restore()
 
 	_ = syscall.Kill(0, syscall.SIGTSTP)
 	// The stop may reach this thread a moment later. Without a job-control shell
 	// above us it never comes, and we carry on at once.
 	time.Sleep(100 * time.Millisecond)
 
-	l.terminal.makeRaw()
+	l.terminal.MakeRaw()
 	l.resize()
 	c.signalGroup(syscall.SIGCONT)
 }

@@ -1,17 +1,104 @@
 package launcher
 
-// Traces is what the keyboard and the screen have told of a run.
-type Traces struct{}
+import (
+	"slices"
+	"sync"
+	"time"
 
-// Traces returns the traces of the latest run, whether it goes on or has ended.
-func (l *Launcher) Traces() Traces { return Traces{} }
+	"golang.org/x/sys/unix"
 
-// Snapshot returns the screen of a run as it stands, or "" once the run is over.
-func (l *Launcher) Snapshot(run int) string {
-	c := l.current(run)
-	if c == nil || c.record == nil {
-		return ""
+	"claude-rc/launcher/internal/escape"
+)
+
+// Traces is what the keyboard and the screen have told of one run.
+type Traces struct {
+	FirstFooter Mode      // the mode that the footer named before any key could change it
+	Footer      Mode      // the mode that it named last
+	FooterAt    time.Time // the last output that left it on the screen
+
+	ShiftTabs  []time.Time // the latest presses, oldest first
+	AnsweredAt time.Time   // the last key that can have answered a dialog
+	Draft      bool        // There can be unsent text in the input box.
+}
+
+// maxShiftTabs is enough presses to reach every mode from any other.
+const maxShiftTabs = 8
+
+// Traces returns those of the latest run, also after it has ended.
+func (l *Launcher) Traces() Traces {
+	c := l.latest.Load()
+	if c == nil {
+		return Traces{}
 	}
-	size := l.terminal.size()
-	return Render(c.record.bytes(), int(size.Col), int(size.Row))
+	c.display.mu.Lock()
+	defer c.display.mu.Unlock()
+	traces := c.display.traces
+	traces.ShiftTabs = slices.Clone(traces.ShiftTabs)
+	return traces
+}
+
+// A display follows the screen of one run, and the keys that are typed at it.
+type display struct {
+	mu     sync.Mutex
+	grid   *escape.Grid
+	traces Traces
+
+	everBox bool // The input box has been recognised in this run.
+	hasBox  bool // It is on the screen now, and so no dialog is.
+	boxText bool // It held text when it was last seen.
+}
+
+func newDisplay(size unix.Winsize) *display {
+	return &display{grid: escape.NewGrid(int(size.Col), int(size.Row))}
+}
+
+func (d *display) resize(size unix.Winsize) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.grid.Resize(int(size.Col), int(size.Row))
+}
+
+func (d *display) text() string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.grid.String()
+}
+
+// draw takes output. The footer is read each time, because a dialog or Claude's exit may hide it next.
+func (d *display) draw(now time.Time, output []byte) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.grid.Follow(output)
+	box, found := findInputBox(d.grid)
+	if d.hasBox = found; !found {
+		return
+	}
+	t := &d.traces
+	if d.boxText && !box.hasText {
+		t.Draft = false
+	}
+	d.everBox, d.boxText = true, box.hasText
+	if box.mode == "" {
+		return
+	}
+	if t.Footer == "" && len(t.ShiftTabs) == 0 {
+		t.FirstFooter = box.mode
+	}
+	t.Footer, t.FooterAt = box.mode, now
+}
+
+// press takes keys that are about to reach Claude.
+func (d *display) press(now time.Time, keys escape.Keys) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	t := &d.traces
+	for range min(keys.ShiftTabs, maxShiftTabs) {
+		t.ShiftTabs = append(t.ShiftTabs[max(0, len(t.ShiftTabs)+1-maxShiftTabs):], now)
+	}
+	if keys.Chose && !d.hasBox {
+		t.AnsweredAt = now
+	}
+	if atDialog := d.everBox && !d.hasBox; keys.Draft != escape.Untouched && !atDialog {
+		t.Draft = keys.Draft == escape.Written
+	}
 }

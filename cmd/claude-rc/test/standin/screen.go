@@ -42,26 +42,51 @@ func (s *screen) leave() {
 	}
 }
 
-func (s *screen) print(line string) {
+func (c *claude) print(line string) {
 	const kept = 12
-	s.lines = append(s.lines[max(0, len(s.lines)-kept):], line)
-	s.draw()
+	c.lines = append(c.lines[max(0, len(c.lines)-kept):], line)
+	c.draw()
 }
 
-func (s *screen) draw() {
-	if s.cooked == nil {
+var modeLines = map[string]string{
+	"default": "⏸ manual mode on", "plan": "⏸ plan mode on", "acceptEdits": "⏵⏵ accept edits on",
+	"auto": "⏵⏵ auto mode on", "dontAsk": "⏵⏵ don't ask on", "bypassPermissions": "⏵⏵ bypass permissions on",
+}
+
+// draw shows the input box and the mode, unless a dialog takes their place.
+func (c *claude) draw() {
+	if c.cooked == nil {
 		return
 	}
-	s.columns, _, _ = term.GetSize(0)
-	text := fmt.Sprintf("%s\n%s\n> %s\n[%d columns]", strings.Join(s.lines, "\n"), s.footer, s.draft, s.columns)
+	c.columns, _, _ = term.GetSize(0)
+	rule := strings.Repeat("─", c.columns)
+	bottom := []string{c.footer, rule, "❯ " + c.draft, rule, "  " + modeLines[c.mode]}
+	if c.status == "waiting" {
+		bottom = []string{rule, c.footer}
+	}
+	text := fmt.Sprintf("%s\n%s\n  [%d columns]", strings.Join(c.lines, "\n"), strings.Join(bottom, "\n"), c.columns)
 	fmt.Print("\x1b[H\x1b[2J" + strings.ReplaceAll(text, "\n", "\r\n"))
 }
 
 // resized draws nothing for a bare SIGWINCH.
-func (s *screen) resized() {
-	if columns, _, _ := term.GetSize(0); columns != s.columns {
-		s.draw()
+func (c *claude) resized() {
+	if columns, _, _ := term.GetSize(0); columns != c.columns {
+		c.draw()
 	}
+}
+
+func (c *claude) cycleMode() {
+	switch {
+	case c.mode == "default":
+		c.mode = "acceptEdits"
+	case c.mode == "acceptEdits":
+		c.mode = "plan"
+	case c.mode == "plan" && c.options.allowsBypass():
+		c.mode = "bypassPermissions"
+	default:
+		c.mode = "default"
+	}
+	c.print("Mode: " + c.mode)
 }
 
 func (c *claude) readKeys() {
@@ -99,8 +124,7 @@ func (c *claude) key(key string) {
 		fmt.Println("Claude Code has been suspended.")
 		_ = syscall.Kill(0, syscall.SIGTSTP)
 	case key == "\x1b[Z":
-		c.mode = map[string]string{"default": "acceptEdits", "acceptEdits": "plan", "plan": "default"}[c.mode]
-		c.print("Mode: " + c.mode)
+		c.cycleMode()
 	case c.status == "waiting" && (key == "\r" || key == "1"):
 		c.submit("approve")
 	case c.status == "waiting" && key == "\x1b":

@@ -1,4 +1,5 @@
-package launcher
+// Package cmdline reads the user's command line for Claude Code, and builds that of each run.
+package cmdline
 
 import (
 	"fmt"
@@ -140,4 +141,9 @@ func (a Args) Resume(r Resume) []string {
 		words = append(words, "--", r.Prompt)
 	}
 	return words
+}
+
+// Has reports whether the command line holds an option under any of the names.
+func (a Args) Has(names ...string) bool {
+	return slices.ContainsFunc(a.options, func(opt option) bool { return slices.Contains(names, opt.name) })
 }

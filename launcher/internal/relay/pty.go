@@ -1,4 +1,4 @@
-package launcher
+package relay
 
 import (
 	"os"
@@ -7,9 +7,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// openPty opens a pty whose ends Go's poller does not watch. They are used in blocking
+// OpenPty opens a pty whose ends Go's poller does not watch. They are used in blocking
 // mode, yet the poller would wake a thread for each key and each chunk of output.
-func openPty() (master, slave *os.File, err error) {
+func OpenPty() (master, slave *os.File, err error) {
 	polledMaster, polledSlave, err := pty.Open()
 	if err != nil {
 		return nil, nil, err
@@ -24,6 +24,12 @@ func openPty() (master, slave *os.File, err error) {
 		return nil, nil, err
 	}
 	return master, slave, nil
+}
+
+// Cooked reports whether a tty collects its input in lines.
+func Cooked(fd int) bool {
+	settings, err := unix.IoctlGetTermios(fd, getTermios)
+	return err == nil && settings.Lflag&unix.ICANON != 0
 }
 
 func blockingCopy(f *os.File) (*os.File, error) {

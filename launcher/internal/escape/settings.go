@@ -1,4 +1,4 @@
-package launcher
+package escape
 
 import (
 	"bytes"
@@ -17,8 +17,8 @@ const (
 	maxKeyboardDepth = 16
 )
 
-// modes follows the settings that a program's output leaves on a terminal.
-type modes struct {
+// Settings follows the settings that a program's output leaves on a terminal.
+type Settings struct {
 	scanner   scanner
 	private   map[int]bool // the DEC private modes that were ever set or reset
 	keyboard  [2][]int     // the kitty keyboard stacks of the main and the alternate screen
@@ -28,40 +28,41 @@ type modes struct {
 	styled    bool
 }
 
-func (m *modes) follow(output []byte) { m.scanner.scan(output, m) }
+// Follow takes the next piece of output.
+func (s *Settings) Follow(output []byte) { s.scanner.scan(output, s) }
 
-func (*modes) text([]byte) {}
+func (*Settings) text([]byte) {}
 
-func (m *modes) escape(final byte) {
+func (s *Settings) escape(final byte) {
 	if final == 'c' { // a full reset
-		*m = modes{}
+		*s = Settings{}
 	}
 }
 
-func (m *modes) csi(params []byte, final byte) {
+func (s *Settings) csi(params []byte, final byte) {
 	var marker byte
 	if len(params) > 0 && params[0] >= '<' {
 		marker, params = params[0], params[1:]
 	}
 	switch [2]byte{marker, final} {
 	case [2]byte{0, 'm'}:
-		m.styled = len(params) > 0 && string(params) != "0"
+		s.styled = len(params) > 0 && string(params) != "0"
 	case [2]byte{0, 'r'}:
-		m.region = len(params) > 0
+		s.region = len(params) > 0
 	case [2]byte{'?', 'h'}, [2]byte{'?', 'l'}:
 		for param := range bytes.SplitSeq(params, []byte(";")) {
-			m.setPrivate(number(param, 0), final == 'h')
+			s.setPrivate(number(param, 0), final == 'h')
 		}
 	case [2]byte{'>', 'm'}:
 		if resource, level, _ := bytes.Cut(params, []byte(";")); number(resource, 4) == 4 {
-			m.otherKeys = number(level, 0)
+			s.otherKeys = number(level, 0)
 		}
 	case [2]byte{'>', 'u'}:
-		if stack := m.stack(); len(*stack) < maxKeyboardDepth {
-			*stack, m.pushed = append(*stack, number(params, 0)), true
+		if stack := s.stack(); len(*stack) < maxKeyboardDepth {
+			*stack, s.pushed = append(*stack, number(params, 0)), true
 		}
 	case [2]byte{'<', 'u'}:
-		stack := m.stack()
+		stack := s.stack()
 		*stack = (*stack)[:max(0, len(*stack)-number(params, 1))]
 	}
 }
@@ -74,64 +75,64 @@ func number(digits []byte, fallback int) int {
 	return int(n)
 }
 
-func (m *modes) setPrivate(mode int, on bool) {
-	if m.private == nil {
-		m.private = map[int]bool{}
+func (s *Settings) setPrivate(mode int, on bool) {
+	if s.private == nil {
+		s.private = map[int]bool{}
 	}
-	if _, known := m.private[mode]; known || mode > 0 && len(m.private) < maxModes {
-		m.private[mode] = on
+	if _, known := s.private[mode]; known || mode > 0 && len(s.private) < maxModes {
+		s.private[mode] = on
 	}
 }
 
-func (m *modes) stack() *[]int {
-	if m.private[modeAltScreen] {
-		return &m.keyboard[1]
+func (s *Settings) stack() *[]int {
+	if s.private[modeAltScreen] {
+		return &s.keyboard[1]
 	}
-	return &m.keyboard[0]
+	return &s.keyboard[0]
 }
 
-// undo returns the output that puts the terminal back as it was. After a program
+// Undo returns the output that puts the terminal back as it was. After a program
 // that cleaned up behind itself, that is nothing.
-func (m *modes) undo() []byte {
+func (s *Settings) Undo() []byte {
 	var out []byte
-	if m.scanner.state != inText {
+	if s.scanner.state != inText {
 		out = append(out, can)
 	}
-	if m.private[modeAltScreen] {
-		out = fmt.Appendf(popKeyboard(out, len(m.keyboard[1])), "\x1b[?%dl", modeAltScreen)
+	if s.private[modeAltScreen] {
+		out = fmt.Appendf(popKeyboard(out, len(s.keyboard[1])), "\x1b[?%dl", modeAltScreen)
 	}
-	out = popKeyboard(out, len(m.keyboard[0]))
-	for _, mode := range slices.Sorted(maps.Keys(m.private)) {
-		if usual := mode == modeWrap || mode == modeCursor; mode != modeAltScreen && m.private[mode] != usual {
+	out = popKeyboard(out, len(s.keyboard[0]))
+	for _, mode := range slices.Sorted(maps.Keys(s.private)) {
+		if usual := mode == modeWrap || mode == modeCursor; mode != modeAltScreen && s.private[mode] != usual {
 			out = appendPrivate(out, mode, usual)
 		}
 	}
-	if m.otherKeys != 0 {
+	if s.otherKeys != 0 {
 		out = append(out, "\x1b[>4m"...)
 	}
-	if m.region {
+	if s.region {
 		out = append(out, "\x1b7\x1b[r\x1b8"...) // the reset would move the cursor home
 	}
-	if m.styled {
+	if s.styled {
 		out = append(out, "\x1b[0m"...)
 	}
 	return out
 }
 
-// redo returns the output that brings a terminal which has missed some output to
+// Redo returns the output that brings a terminal which has missed some output to
 // the present settings, with an empty screen.
-func (m *modes) redo() []byte {
+func (s *Settings) Redo() []byte {
 	out := []byte{can}
-	for _, mode := range slices.Sorted(maps.Keys(m.private)) {
-		out = appendPrivate(out, mode, m.private[mode])
+	for _, mode := range slices.Sorted(maps.Keys(s.private)) {
+		out = appendPrivate(out, mode, s.private[mode])
 	}
-	if m.pushed {
+	if s.pushed {
 		out = popKeyboard(out, maxKeyboardDepth)
 	}
-	for _, flags := range *m.stack() {
+	for _, flags := range *s.stack() {
 		out = fmt.Appendf(out, "\x1b[>%du", flags)
 	}
-	return fmt.Appendf(out, "\x1b[>4;%dm\x1b[0m\x1b[r\x1b[2J", m.otherKeys)
+	return fmt.Appendf(out, "\x1b[>4;%dm\x1b[0m\x1b[r\x1b[2J", s.otherKeys)
 }
 
 func popKeyboard(out []byte, depth int) []byte {

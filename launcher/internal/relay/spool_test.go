@@ -1,4 +1,4 @@
-package launcher
+package relay
 
 import (
 	"bytes"
@@ -21,15 +21,15 @@ func (s *slowTerminal) Write(chunk []byte) (int, error) {
 
 // relay feeds output through a spool as a child's pty does, and returns how long that held the child up.
 func relay(terminal *slowTerminal, output string) (held time.Duration, repaints int) {
-	s, done := newSpool(terminal, func() { repaints++ }), make(chan struct{})
+	s, done := NewSpool(terminal, func() { repaints++ }), make(chan struct{})
 	defer close(done)
-	go s.run(done)
+	go s.Run(done)
 	began := time.Now()
 	rest, drained := bytes.NewBufferString(output), make(chan struct{})
 	var drain func()
 	drain = func() {
 		for rest.Len() > 0 {
-			if !s.pass(rest.Next(chunkSize), drain, nil) {
+			if !s.Pass(rest.Next(ChunkSize), drain, nil) {
 				return
 			}
 		}
@@ -38,7 +38,7 @@ func relay(terminal *slowTerminal, output string) (held time.Duration, repaints 
 	go drain()
 	<-drained
 	held = time.Since(began)
-	for !s.flush() {
+	for !s.Flush() {
 		time.Sleep(time.Minute)
 	}
 	return held, repaints

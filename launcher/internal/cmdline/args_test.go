@@ -1,4 +1,4 @@
-package launcher
+package cmdline
 
 import (
 	"slices"
@@ -96,7 +96,7 @@ func FuzzArgs(f *testing.F) {
 		words := given.Resume(Resume{SessionID: "id", Mode: ModePlan, Prompt: "go"})
 		resumed := ParseArgs(words, KnownOptions())
 		last := resumed.options[len(resumed.options)-1]
-		if !resumed.RemoteControl() || resumed.launchMode() != ModePlan || last.value != "id" || !slices.Equal(resumed.operands, []string{"go"}) {
+		if !resumed.RemoteControl() || resumed.Mode() != ModePlan || last.value != "id" || !slices.Equal(resumed.operands, []string{"go"}) {
 			t.Errorf("the resume is %q", words)
 		}
 	})

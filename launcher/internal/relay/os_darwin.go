@@ -1,9 +1,6 @@
-package launcher
+package relay
 
 import (
-	"os"
-	"strconv"
-
 	"golang.org/x/sys/unix"
 )
 
@@ -15,8 +12,4 @@ const (
 func discardInput(fd int) error {
 	const readQueue = 1 // FREAD
 	return unix.IoctlSetPointerInt(fd, unix.TIOCFLUSH, readQueue)
-}
-
-func keepAwakeCommand() []string {
-	return []string{"caffeinate", "-i", "-w", strconv.Itoa(os.Getpid())}
 }

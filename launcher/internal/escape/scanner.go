@@ -1,4 +1,6 @@
-package launcher
+// Package escape reads the byte streams of a terminal: the keys in its input, and the
+// settings and the text that its output leaves behind.
+package escape
 
 import "bytes"
 
@@ -104,4 +106,15 @@ func (s *scanner) step(b byte, to sink) {
 		s.state = inText
 		to.escape(b)
 	}
+}
+
+// param returns the nth number of a control sequence, without its sub-parameters.
+func param(params []byte, n, fallback int) int {
+	for range n {
+		_, params, _ = bytes.Cut(params, []byte(";"))
+	}
+	if end := bytes.IndexAny(params, ";:"); end >= 0 {
+		params = params[:end]
+	}
+	return number(params, fallback)
 }

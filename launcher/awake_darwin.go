@@ -1,0 +1,10 @@
+package launcher
+
+import (
+	"os"
+	"strconv"
+)
+
+func keepAwakeCommand() []string {
+	return []string{"caffeinate", "-i", "-w", strconv.Itoa(os.Getpid())}
+}

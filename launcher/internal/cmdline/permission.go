@@ -1,0 +1,93 @@
+package cmdline
+
+import (
+	"slices"
+)
+
+// Mode is a permission mode of Claude Code.
+type Mode string
+
+// The modes that we know.
+const (
+	ModePlan        Mode = "plan"
+	ModeDontAsk     Mode = "dontAsk"
+	ModeDefault     Mode = "default"
+	ModeAcceptEdits Mode = "acceptEdits"
+	ModeAuto        Mode = "auto"
+	ModeBypass      Mode = "bypassPermissions"
+
+	modeManual Mode = "manual" // another name for ModeDefault
+)
+
+// byLooseness lists the modes from the one that lets the least be done unasked.
+var byLooseness = []Mode{ModePlan, ModeDontAsk, ModeDefault, ModeAcceptEdits, ModeAuto, ModeBypass}
+
+// Canonical returns the mode under the name that every release accepts.
+func (m Mode) Canonical() Mode {
+	if m == modeManual {
+		return ModeDefault
+	}
+	return m
+}
+
+// Looseness orders the modes, with plan mode at 0. It is -1 for a mode that we do not know.
+func (m Mode) Looseness() int { return slices.Index(byLooseness, m.Canonical()) }
+
+// Label returns the words that Claude's footer has for the mode.
+func (m Mode) Label() string {
+	switch m.Canonical() {
+	case ModePlan:
+		return "plan mode"
+	case ModeDontAsk:
+		return "don't ask"
+	case ModeDefault, modeManual:
+		return "manual mode"
+	case ModeAcceptEdits:
+		return "accept edits"
+	case ModeAuto:
+		return "auto mode"
+	case ModeBypass:
+		return "bypass permissions"
+	}
+	return "an unknown mode"
+}
+
+// Modes returns the modes that we know, strictest first.
+func Modes() []Mode { return slices.Clone(byLooseness) }
+
+// SafeMode returns a mode to resume in, and whether it is sure to be the user's,
+// for a caller that knows only the last record and whether a key was typed since.
+func (a Args) SafeMode(recorded Mode, typedSince bool) (mode Mode, sure bool) {
+	switch {
+	case recorded == ModeBypass && !a.AllowsBypass():
+		return ModeDefault, false
+	case recorded.Looseness() >= 0 && !typedSince:
+		return recorded, true
+	case recorded == ModePlan, recorded == "" && a.Mode() == ModePlan:
+		return ModePlan, false
+	default:
+		return ModeDefault, false
+	}
+}
+
+const (
+	modeOption        = "--permission-mode"
+	bypassOption      = "--dangerously-skip-permissions"
+	allowBypassOption = "--allow-dangerously-skip-permissions"
+)
+
+// Mode returns the mode that the command line starts in, or "" if it leaves that to the settings.
+func (a Args) Mode() Mode {
+	if a.Has(bypassOption) { // It wins wherever it stands.
+		return ModeBypass
+	}
+	for _, opt := range slices.Backward(a.options) {
+		if opt.name == modeOption {
+			return Mode(opt.value).Canonical()
+		}
+	}
+	return ""
+}
+
+// AllowsBypass reports whether the command line puts bypass in the Shift-Tab cycle.
+func (a Args) AllowsBypass() bool { return a.Mode() == ModeBypass || a.Has(allowBypassOption) }
