@@ -23,7 +23,11 @@ type row struct {
 	APIError  bool    `json:"isApiErrorMessage"`
 	Error     string  `json:"error"`
 	APIStatus int     `json:"apiErrorStatus"`
-	Origin    struct {
+	APICause  string  `json:"apiError"`
+	Quota     struct {
+		ResetsAt int64 `json:"resetsAt"`
+	} `json:"quotaLimits"`
+	Origin struct {
 		Kind string `json:"kind"`
 	} `json:"origin"`
 	Message struct {

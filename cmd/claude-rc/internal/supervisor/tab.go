@@ -53,6 +53,6 @@ func (t *tab) Start(now time.Time, plan resume.Plan) (int, error) {
 func (t *tab) Observe(now time.Time, last watch.Verdict) watch.Observation {
 	relay := t.Relay()
 	o := t.sensor.Observe(now, relay.Tree, last)
-	o.Terminal = watch.Terminal{Relayed: true, Cooked: relay.Cooked, Output: relay.Output, LastKey: relay.LastKey}
+	o.Terminal = watch.Terminal{Relayed: true, Cooked: relay.Cooked, Output: relay.Output, LastKey: relay.LastKey, LastLocalKey: relay.LastLocalKey}
 	return o
 }
