@@ -1,7 +1,7 @@
 // Package notify stores alerts and delivers them.
 //
 // An [Outbox] commits each [Alert] to the [Store] and gives every [Channel] a
-// courier of its own, which sends at least once and in order. The channels are in
+// sender of its own, which sends at least once and in order. The channels are in
 // sub-packages; each only formats a message and classifies its service's errors.
 package notify
 
@@ -103,7 +103,7 @@ type State string
 const (
 	Queued State = "queued"
 	Sent   State = "sent"
-	Failed State = "failed" // refused for good, or a day old
+	Failed State = "failed" // refused for good, or too old
 )
 
 // Delivery is the fate of one alert on one channel.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -36,6 +37,8 @@ type Channel struct {
 	Secrets     []string // struck from every error
 	// Notifier returns the sender of one envelope.
 	Notifier func(*Envelope) Notifier
+	// BestEffort marks a channel whose alerts are of use only at once. They expire in minutes, and hold up no exit.
+	BestEffort bool
 }
 
 // Envelope is an alert on its way through one channel.
@@ -68,17 +71,21 @@ type SendError struct {
 
 func (e *SendError) Error() string { return e.Cause }
 
-// StatusError classifies an HTTP status: too many requests, a timeout and a
-// server's error pass, and the rest is final.
+// StatusError classifies an HTTP status: too many requests, a timeout, a server's
+// error and a redirect, as from a captive portal, pass. The rest is final.
 func StatusError(status int, detail string) *SendError {
-	passing := status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status >= http.StatusInternalServerError
+	passing := status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status >= http.StatusInternalServerError || isRedirect(status)
 	return &SendError{Cause: fmt.Sprintf("%d %s", status, cmp.Or(strings.TrimSpace(detail), http.StatusText(status))), Status: status, Final: !passing}
 }
+
+func isRedirect(status int) bool { return status/100 == 3 }
 
 const (
 	// SendTimeout bounds one attempt.
 	SendTimeout    = 15 * time.Second
 	maxErrorLength = 200
+	// maxErrorRead is how many bytes of an error are searched for secrets. The rest is dropped.
+	maxErrorRead = 4 << 10
 )
 
 // Send makes one attempt. Its error is free of secrets and safe to print.
@@ -92,6 +99,7 @@ func (c Channel) Send(ctx context.Context, e *Envelope) *SendError {
 }
 
 // Describe classifies an error, and words it without its URL or any secret.
+// It caps the pause at [MaxPause].
 func Describe(err error, secrets ...string) *SendError {
 	described := SendError{Cause: err.Error()}
 	if classified, ok := errors.AsType[*SendError](err); ok {
@@ -101,27 +109,10 @@ func Describe(err error, secrets ...string) *SendError {
 	} else if request, ok := errors.AsType[*url.Error](err); ok {
 		described.Cause = request.Err.Error()
 	}
-	for _, secret := range secrets {
-		if secret != "" {
-			described.Cause = strings.NewReplacer(secret, "…", url.QueryEscape(secret), "…").Replace(described.Cause)
-		}
-	}
-	described.Cause = Clip(Plain(described.Cause), maxErrorLength)
+	cause := described.Cause[:min(len(described.Cause), maxErrorRead)]
+	described.Cause = Clip(Plain(redact(cause, secrets)), maxErrorLength)
+	described.RetryAfter = min(max(described.RetryAfter, 0), MaxPause)
 	return &described
-}
-
-// URLSecrets returns the parts of a URL that may be secret, for a URL that is
-// itself the credential. Parts too short to be one would only garble a message.
-func URLSecrets(u *url.URL) []string {
-	const minLength = 6
-	password, _ := u.User.Password()
-	secrets := []string{u.String(), password}
-	for part := range strings.FieldsFuncSeq(u.Path+"/"+u.RawQuery, func(r rune) bool { return strings.ContainsRune("/&=", r) }) {
-		if len(part) >= minLength {
-			secrets = append(secrets, part)
-		}
-	}
-	return secrets
 }
 
 // Fingerprint returns a name for a destination that does not give it away.
@@ -131,3 +122,15 @@ func Fingerprint(destination string) string {
 }
 
 func (c Channel) fingerprint() string { return Fingerprint(string(c.Name) + " " + c.Destination) }
+
+// file returns the path of a file that all processes with this destination share.
+func (c Channel) file(dir, extension string) string {
+	return filepath.Join(dir, "outbox-"+c.fingerprint()+"."+extension)
+}
+
+func (c Channel) lifetime() time.Duration {
+	if c.BestEffort {
+		return shortLifetime
+	}
+	return lifetime
+}

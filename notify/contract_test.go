@@ -105,7 +105,7 @@ func TestEveryChannelKeepsTheContract(t *testing.T) {
 				pause   time.Duration
 			}{
 				"429": {refuse(429), s.after429 == 0, s.after429}, "503": {refuse(503), false, 0},
-				"401": {refuse(401), true, 0}, "404": {refuse(404), true, 0}, "a redirect": {refuse(302), true, 0},
+				"401": {refuse(401), true, 0}, "404": {refuse(404), true, 0}, "302": {refuse(302), false, 0}, "307": {refuse(307), false, 0},
 				"a hang": {hang, false, 0}, "no server": {nil, false, 0},
 			} {
 				limit := time.Minute

@@ -1,34 +1,44 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
 )
 
+// bestEffortWait is the longest that Flush waits for a best-effort channel.
+const bestEffortWait = time.Second
+
 // Flush waits, while Run runs, until nothing is queued or ctx is done. It counts for
 // each channel what is left: on disk for a later process, and only in our memory.
+// A best-effort channel gets a moment, unless it is failing, and is not counted.
 func (o *Outbox) Flush(ctx context.Context) (stored, unstored map[Name]int) {
-	o.rouse()
+	o.posted.raise()
+	o.wakeSenders()
+	began := time.Now()
 	poll(ctx, func() bool {
 		stored, unstored = map[Name]int{}, map[Name]int{}
-		count := func(in map[Name]int, channel Name, n int) {
-			if n > 0 {
-				in[channel] += n
+		arriving := len(o.journal.snapshots(func(e *entry) bool { return !e.sendable }))
+		done := arriving == 0
+		for _, s := range o.senders {
+			queue, name := s.queue(maxBatch), s.channel.Name
+			if s.channel.BestEffort {
+				done = done && (len(queue) == 0 || queue[0].attempts > 0 || time.Since(began) > bestEffortWait)
+				continue
 			}
-		}
-		arriving := int(o.unstored.Load())
-		for _, c := range o.couriers {
-			count(unstored, c.channel.Name, arriving)
-			for _, store := range o.stores() {
-				if n := len(c.queueIn(store, maxBatch)); store.inMemory() {
-					count(unstored, c.channel.Name, n)
+			if arriving > 0 {
+				unstored[name] = arriving
+			}
+			for _, a := range queue {
+				if done = false; a.store == nil {
+					unstored[name]++
 				} else {
-					count(stored, c.channel.Name, n)
+					stored[name]++
 				}
 			}
 		}
-		return arriving+len(stored)+len(unstored) == 0
+		return done
 	})
 	return stored, unstored
 }
@@ -36,32 +46,22 @@ func (o *Outbox) Flush(ctx context.Context) (stored, unstored map[Name]int) {
 // Try posts an alert and waits, while Run runs, until each channel has delivered it
 // or failed at an attempt, or ctx is done.
 func (o *Outbox) Try(ctx context.Context, a Alert) (deliveries []Delivery) {
-	store, id := o.add(o.Channels, a)
-	if store == nil {
-		return nil
-	}
+	tried := o.add(o.Channels, a)
 	poll(ctx, func() bool {
-		alerts, _ := store.List(Query{AfterID: id - 1})
-		if len(alerts) == 0 {
-			return false
-		}
-		deliveries = alerts[0].Deliveries
-		for i, d := range deliveries {
-			if d.State == Queued && d.Error == "" {
-				deliveries[i].Error = o.stuckOn(d.Channel)
+		o.journal.refresh(o.History(), o.Now())
+		for _, c := range o.journal.snapshots(func(e *entry) bool { return e == tried }) {
+			deliveries = nil
+			for i, d := range c.deliveries {
+				if d.State == Queued {
+					d.Error = cmp.Or(d.Error, o.senders[i].stuck())
+				}
+				deliveries = append(deliveries, d.Delivery)
 			}
 		}
 		return !slices.ContainsFunc(deliveries, func(d Delivery) bool { return d.State == Queued && d.Error == "" })
 	})
+	slices.SortFunc(deliveries, func(a, b Delivery) int { return cmp.Compare(a.Channel, b.Channel) })
 	return deliveries
-}
-
-// stuckOn returns the passing error that holds up a channel's queue, if one does.
-func (o *Outbox) stuckOn(channel Name) string {
-	c := o.couriers[slices.IndexFunc(o.Channels, func(c Channel) bool { return c.Name == channel })]
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.stuckOn
 }
 
 func poll(ctx context.Context, done func() bool) {

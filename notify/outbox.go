@@ -3,11 +3,8 @@ package notify
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,24 +23,23 @@ type OutboxConfig struct {
 
 	Now        func() time.Time // time.Now if nil
 	FirstRetry time.Duration    // a second if 0
+
+	// Open, if set, is tried from time to time for as long as Store is nil.
+	Open func() (*Store, error)
 }
 
 // An Outbox takes alerts without ever making its caller wait, and sees them
-// delivered. When the disk fails it queues in memory.
+// delivered. While the disk fails it queues in memory, and saves that afterwards.
 type Outbox struct {
 	OutboxConfig
-	couriers []*courier
-	intake   chan Alert
-	unstored atomic.Int64
-	closed   chan struct{}
+	senders    []*sender
+	journal    journal
+	posted     signal
+	closed     chan struct{}
+	saveFailed atomic.Bool
 
-	mu     sync.Mutex // guards Store too
-	spare  *Store
-	posted []int64 // the ids of the latest alerts that this process has stored
+	mu sync.Mutex // guards Store
 }
-
-// intakeSize is how many alerts can wait for a disk that hangs.
-const intakeSize = 256
 
 // NewOutbox returns an outbox, which owns the store from now on. Nothing is sent until Run.
 func NewOutbox(config OutboxConfig) *Outbox {
@@ -51,39 +47,32 @@ func NewOutbox(config OutboxConfig) *Outbox {
 		config.Now = time.Now
 	}
 	config.FirstRetry = cmp.Or(config.FirstRetry, time.Second)
-	o := &Outbox{OutboxConfig: config, intake: make(chan Alert, intakeSize), closed: make(chan struct{})}
+	o := &Outbox{OutboxConfig: config, posted: newSignal(), closed: make(chan struct{})}
 	for _, c := range config.Channels {
-		o.couriers = append(o.couriers, newCourier(o, c))
+		o.senders = append(o.senders, newSender(o, c))
 	}
-	go o.takeIn()
+	go o.keepSaving()
+	if o.Store == nil && o.Open != nil {
+		go o.keepOpening()
+	}
 	return o
 }
 
 // Post hands over an alert and returns at once.
 func (o *Outbox) Post(a Alert) {
-	o.unstored.Add(1)
-	select {
-	case o.intake <- a:
-	default:
-		o.unstored.Add(-1)
-		_, _ = o.addToSpare(o.channelsFor(a), a)
-	}
-}
-
-func (o *Outbox) takeIn() {
-	for {
-		select {
-		case a := <-o.intake:
-			Guard(o.Log, func() { o.Add(a) })
-			o.unstored.Add(-1)
-		case <-o.closed:
-			return
-		}
-	}
+	o.journal.add(a, o.channelsFor(a))
+	o.posted.raise()
 }
 
 // Add is Post for a caller that can wait until the alert is stored.
 func (o *Outbox) Add(a Alert) { o.add(o.channelsFor(a), a) }
+
+func (o *Outbox) add(channels []Channel, a Alert) *entry {
+	e := o.journal.add(a, channels)
+	o.save()
+	o.posted.raise()
+	return e
+}
 
 func (o *Outbox) channelsFor(a Alert) []Channel {
 	if a.level() == LevelRecord {
@@ -92,67 +81,81 @@ func (o *Outbox) channelsFor(a Alert) []Channel {
 	return o.Channels
 }
 
-func (o *Outbox) add(channels []Channel, a Alert) (*Store, int64) {
-	o.Log.Info("alert", "kind", a.Kind, "incident", a.Incident, "project", a.Project, "reason", a.Reason, "text", a.Body)
-	var err error
-	for range 2 { // the second try is for the successor of a damaged file
-		store := o.renew(err)
-		if store == nil {
-			break
+// keepSaving saves each alert as it is posted, and tries again until the history has it all.
+func (o *Outbox) keepSaving() {
+	for pause := idleInterval; ; {
+		select {
+		case <-o.closed:
+			return
+		case <-o.posted:
+			pause = time.Second
+		case <-time.After(pause):
+			pause = min(2*pause, idleInterval)
 		}
-		var id int64
-		if id, err = store.Add(channels, a); err == nil {
+		Guard(o.Log, func() {
+			o.save()
+			if open := o.journal.refresh(o.History(), o.Now()); !open {
+				pause = idleInterval
+			}
+		})
+	}
+}
+
+// keepOpening runs apart from saving, since a try can wait for a lock and alerts must not.
+func (o *Outbox) keepOpening() {
+	for pause := time.Second; ; pause = min(2*pause, idleInterval) {
+		select {
+		case <-o.closed:
+			return
+		case <-time.After(pause):
+		}
+		if store, err := o.Open(); err == nil {
 			o.mu.Lock()
-			o.posted = append(o.posted[max(0, len(o.posted)-maxBatch):], id)
-			o.mu.Unlock()
-			o.rouse()
-			return store, id
-		} else if !IsDamaged(err) {
-			break
+			defer o.mu.Unlock()
+			if o.Store = store; o.isClosed() {
+				_ = store.Close()
+			}
+			o.posted.raise()
+			return
 		}
 	}
-	if err != nil {
-		o.Log.Warn("cannot store an alert; it is queued in memory", "error", err)
-	}
-	return o.addToSpare(channels, a)
 }
 
-func (o *Outbox) hasPosted(id int64) bool {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return slices.Contains(o.posted, id)
+// save brings the history up to date with the journal, and wakes the senders if there is news.
+func (o *Outbox) save() {
+	released, err := o.journal.save(o.renew(nil))
+	if IsDamaged(err) {
+		var more []Alert
+		more, err = o.journal.save(o.renew(err))
+		released = append(released, more...)
+	}
+	if len(released) > 0 {
+		o.wakeSenders()
+	}
+	for _, a := range released {
+		o.Log.Info("alert", "kind", a.Kind, "incident", a.Incident, "project", a.Project, "reason", a.Reason, "text", a.Body)
+	}
+	if failedBefore := o.saveFailed.Swap(err != nil); err != nil && !failedBefore {
+		o.Log.Warn("cannot write the history; alerts are kept in memory until that is possible", "error", err)
+	}
 }
 
-func (o *Outbox) addToSpare(channels []Channel, a Alert) (store *Store, id int64) {
-	defer o.rouse()
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	var err error
-	if o.spare == nil {
-		o.spare, err = openDatabase(":memory:")
-	}
-	if err == nil {
-		id, err = o.spare.Add(channels, a)
-	}
-	if err != nil {
-		o.Log.Error("cannot queue an alert", "error", err)
-	}
-	return o.spare, id
-}
-
-// renew returns the store on disk, after replacing it if that is called for.
+// renew returns the history, after replacing it if its file is damaged or gone.
 func (o *Outbox) renew(failure error) *Store {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.Store == nil {
-		return nil
+	if o.Store == nil || o.isClosed() {
+		return o.Store
 	}
 	renewed, err := o.Store.Renew(failure)
 	if err != nil {
 		o.Log.Warn("cannot renew the history", "error", err)
 	}
-	if renewed != o.Store && renewed.SetAside != "" {
-		o.Log.Warn("the history was damaged and has been set aside", "path", renewed.SetAside)
+	if renewed != o.Store {
+		o.posted.raise()
+		if renewed.SetAside != "" {
+			o.Log.Warn("the history was damaged and has been set aside", "path", renewed.SetAside)
+		}
 	}
 	o.Store = renewed
 	return renewed
@@ -163,13 +166,6 @@ func (o *Outbox) storeFailed(err error) {
 	o.renew(err)
 }
 
-// stores returns the one on disk, then the one in memory, where they exist.
-func (o *Outbox) stores() []*Store {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return slices.DeleteFunc([]*Store{o.Store, o.spare}, func(s *Store) bool { return s == nil })
-}
-
 // History returns the store on disk, or nil if there is none.
 func (o *Outbox) History() *Store {
 	o.mu.Lock()
@@ -177,28 +173,18 @@ func (o *Outbox) History() *Store {
 	return o.Store
 }
 
-// List reads the history.
+// List reads the history. Without one, it reads this process's own alerts.
 func (o *Outbox) List(q Query) ([]Alert, error) {
-	if stores := o.stores(); len(stores) > 0 {
-		return stores[0].List(q)
+	if store := o.renew(nil); store != nil {
+		return store.List(q)
 	}
-	return nil, nil
+	return o.journal.list(q)
 }
 
-func (o *Outbox) rouse() {
-	for _, c := range o.couriers {
-		c.rouse()
+func (o *Outbox) wakeSenders() {
+	for _, s := range o.senders {
+		s.wake.raise()
 	}
-}
-
-// reportFailure tells the other channels that one has refused an alert for good.
-func (o *Outbox) reportFailure(broken Channel, refused Alert, cause string) {
-	others := slices.DeleteFunc(slices.Clone(o.Channels), func(c Channel) bool { return c.Name == broken.Name })
-	o.add(others, Alert{
-		Time: o.Now(), Kind: Blocked, Reason: ReasonChannel, Incident: NewID(), Project: refused.Project, Host: refused.Host,
-		Title: fmt.Sprintf("Alerts to %s are failing on %s", broken.Name, refused.Host),
-		Body:  fmt.Sprintf("It answers: %s. Run `claude-rc setup %s`.", cause, broken.Name),
-	})
 }
 
 const (
@@ -209,10 +195,10 @@ const (
 
 // Run delivers, and prunes the history, until ctx is done. It may be run again afterwards.
 func (o *Outbox) Run(ctx context.Context) {
-	var couriers sync.WaitGroup
-	defer couriers.Wait()
-	for _, c := range o.couriers {
-		couriers.Go(func() { c.run(ctx) })
+	var senders sync.WaitGroup
+	defer senders.Wait()
+	for _, s := range o.senders {
+		senders.Go(func() { s.run(ctx) })
 	}
 	for pause := pruneDelay; ; pause = pruneInterval {
 		select {
@@ -220,7 +206,7 @@ func (o *Outbox) Run(ctx context.Context) {
 			return
 		case <-time.After(pause):
 		}
-		for _, store := range o.stores() {
+		if store := o.History(); store != nil {
 			if err := store.Prune(o.Now(), o.Keep); err != nil {
 				o.storeFailed(err)
 			}
@@ -228,14 +214,23 @@ func (o *Outbox) Run(ctx context.Context) {
 	}
 }
 
-// Close closes the history.
+// Close saves what it can, and closes the history.
 func (o *Outbox) Close() error {
+	o.save()
 	close(o.closed)
-	var err error
-	for _, store := range o.stores() {
-		err = errors.Join(err, store.Close())
+	if store := o.History(); store != nil {
+		return store.Close()
 	}
-	return err
+	return nil
+}
+
+func (o *Outbox) isClosed() bool {
+	select {
+	case <-o.closed:
+		return true
+	default:
+		return false
+	}
 }
 
 // Guard runs work, and logs a panic in place of ending the process that holds the user's terminal.

@@ -233,7 +233,7 @@ func TestAlertsGoOutOnceWhenTheDiskFails(t *testing.T) {
 		must(t, outbox.Store.RefuseWrites(false))
 		time.Sleep(time.Minute)
 		in.expect(t, "stored", "not stored")
-		if d := deliveries(t, outbox); len(d) != 1 || d[0].State != notify.Sent {
+		if d := deliveries(t, outbox); len(d) != 2 || d[0].State != notify.Sent || d[1].State != notify.Sent {
 			t.Errorf("recorded as %+v", d)
 		}
 	})

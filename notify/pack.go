@@ -9,25 +9,27 @@ import (
 
 const (
 	// An alert is marked as late after lateAfter, goes into a summary after
-	// backlogAfter, and is given up after lifetime.
-	lateAfter    = time.Minute
-	backlogAfter = 10 * time.Minute
-	lifetime     = 24 * time.Hour
-	expired      = "not delivered within 24 hours"
+	// backlogAfter, and is given up after lifetime, or on a best-effort channel after shortLifetime.
+	lateAfter     = time.Minute
+	backlogAfter  = 10 * time.Minute
+	lifetime      = 24 * time.Hour
+	shortLifetime = 5 * time.Minute
 
 	summaryLines = 6
 )
 
-// olderThan returns the parcels at the head of a queue that are past an age.
-func olderThan(queue []parcel, now time.Time, age time.Duration) []parcel {
-	if fresh := slices.IndexFunc(queue, func(p parcel) bool { return now.Sub(p.Time) <= age }); fresh >= 0 {
+func expiry(lifetime time.Duration) string { return "not delivered within " + Span(lifetime) }
+
+// olderThan returns the alerts at the head of a queue that are past an age.
+func olderThan(queue []queuedAlert, now time.Time, age time.Duration) []queuedAlert {
+	if fresh := slices.IndexFunc(queue, func(p queuedAlert) bool { return now.Sub(p.Time) <= age }); fresh >= 0 {
 		return queue[:fresh]
 	}
 	return queue
 }
 
-// pack returns the next message for a queue, and the parcels that it stands for.
-func pack(queue []parcel, now time.Time) (*Envelope, []parcel) {
+// pack returns the next message for a queue, and the alerts that it stands for.
+func pack(queue []queuedAlert, now time.Time) (*Envelope, []queuedAlert) {
 	if backlog := olderThan(queue, now, backlogAfter); len(backlog) > 1 {
 		return summarize(backlog), backlog
 	}
@@ -40,13 +42,13 @@ func pack(queue []parcel, now time.Time) (*Envelope, []parcel) {
 
 // summarize begins with what still needs the user, which is never said a second
 // time, and ends on the newest alerts, since those say how things stand now.
-func summarize(backlog []parcel) *Envelope {
+func summarize(backlog []queuedAlert) *Envelope {
 	newest := backlog[len(backlog)-1]
 	e := &Envelope{Alert: newest.Alert, Covers: len(backlog)}
 	var lines []string
-	var rest []parcel
+	var rest []queuedAlert
 	for i, p := range backlog {
-		sameIncident := func(later parcel) bool { return later.Incident == p.Incident }
+		sameIncident := func(later queuedAlert) bool { return later.Incident == p.Incident }
 		if p.Urgency() == Urgent && !slices.ContainsFunc(backlog[i+1:], sameIncident) {
 			e.Alert, lines = p.Alert, append(lines, p.headline(), p.Body)
 		} else {
@@ -65,7 +67,7 @@ func summarize(backlog []parcel) *Envelope {
 	return e
 }
 
-func (p parcel) headline() string { return p.Time.Format("15:04 ") + p.Title }
+func (p queuedAlert) headline() string { return p.Time.Format("15:04 ") + p.Title }
 
 // Urgency returns how hard the message asks for attention. A summary is never silent.
 func (e *Envelope) Urgency() Urgency {

@@ -2,24 +2,52 @@ package notify
 
 import (
 	"database/sql"
+	"errors"
 	"time"
 )
 
-// A parcel is an alert that is queued for one destination.
-type parcel struct {
-	Alert
-	notBefore time.Time
+// A delivery is a [Delivery] with all that is stored about it.
+type delivery struct {
+	Delivery
+	destination string
+	receipt     string
+	notBefore   time.Time
+
+	unsaved  bool // the history has an older state of it
+	declined bool // it is another process's, and the service has refused it from us
 }
 
-// maxBatch bounds how many parcels are in memory at once, and so how many one summary covers.
+func newDeliveries(channels []Channel) []delivery {
+	all := make([]delivery, len(channels))
+	for i, c := range channels {
+		all[i] = delivery{Delivery: Delivery{Channel: c.Name, State: Queued}, destination: c.fingerprint()}
+	}
+	return all
+}
+
+// A queuedAlert is an alert that waits for one destination.
+type queuedAlert struct {
+	Alert
+	attempts  int
+	lastError string
+	notBefore time.Time
+
+	store *Store // nil if it is only in memory
+	entry *entry // nil if the journal does not have it
+}
+
+func (a queuedAlert) position() position { return position{a.ID, a.attempts} }
+
+// maxBatch bounds how many queued alerts are read at once, and so how many one summary covers.
 const maxBatch = 1000
 
-func (s *Store) queued(destination string, limit int) ([]parcel, error) {
-	return collect(s.db, func(rows *sql.Rows) (parcel, error) {
+func (s *Store) queued(destination string, limit int) ([]queuedAlert, error) {
+	return collect(s.db, func(rows *sql.Rows) (a queuedAlert, err error) {
 		var notBefore int64
-		a, err := scanAlert(rows, &notBefore)
-		return parcel{a, time.UnixMilli(notBefore)}, err
-	}, `SELECT `+alertColumns+`, d.not_before FROM deliveries d JOIN alerts a ON a.id = d.alert
+		a.Alert, err = scanAlert(rows, &a.attempts, &a.lastError, &notBefore)
+		a.notBefore, a.store = time.UnixMilli(notBefore), s
+		return a, err
+	}, `SELECT `+alertColumns+`, d.attempts, d.error, d.not_before FROM deliveries d JOIN alerts a ON a.id = d.alert
 		WHERE d.state = 'queued' AND d.destination = ? ORDER BY d.alert LIMIT ?`, destination, limit)
 }
 
@@ -28,31 +56,54 @@ func (s *Store) thread(destination, incident string) ([]Posted, error) {
 	return collect(s.db, func(rows *sql.Rows) (Posted, error) {
 		var receipt string
 		a, err := scanAlert(rows, &receipt)
-		return Posted{Kind: a.Kind, Receipt: receipt, OwnActions: len(a.Actions) > 0}, err
+		return a.posted(receipt), err
 	}, `SELECT `+alertColumns+`, d.receipt FROM alerts a JOIN deliveries d ON d.alert = a.id
 		WHERE a.incident = ? AND d.destination = ? AND d.receipt != '' ORDER BY a.id`, incident, destination)
 }
 
-// An outcome is the result of one attempt.
-type outcome struct {
-	alerts    []int64
-	state     State
-	cause     string
-	late      bool
-	receipt   string
-	notBefore time.Time
+func (a Alert) posted(receipt string) Posted {
+	return Posted{Kind: a.Kind, Receipt: receipt, OwnActions: len(a.Actions) > 0}
 }
 
-func (s *Store) record(destination string, o outcome) error {
-	return s.transact(func(tx *sql.Tx) error {
-		for _, id := range o.alerts {
-			_, err := tx.Exec(`UPDATE deliveries SET state = ?, attempts = attempts + 1, error = ?, late = ?, receipt = ?, not_before = ?
-				WHERE alert = ? AND destination = ? AND state = 'queued'`,
-				o.state, o.cause, o.late, o.receipt, max(0, o.notBefore.UnixMilli()), id, destination)
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+// deliveries returns those of one alert.
+func (s *Store) deliveries(alert int64) ([]delivery, error) {
+	return collect(s.db, func(rows *sql.Rows) (d delivery, err error) {
+		var notBefore int64
+		err = rows.Scan(&d.destination, &d.Channel, &d.State, &d.Attempts, &d.Error, &d.Late, &d.receipt, &notBefore)
+		d.notBefore = time.UnixMilli(notBefore)
+		return d, err
+	}, `SELECT destination, channel, state, attempts, error, late, receipt, not_before FROM deliveries WHERE alert = ?`, alert)
+}
+
+// Pauses returns, for each channel whose service has asked for a pause, the longest that it can still last.
+func (s *Store) Pauses(now time.Time) (map[Name]time.Duration, error) {
+	pauses := map[Name]time.Duration{}
+	_, err := collect(s.db, func(rows *sql.Rows) (channel Name, err error) {
+		var until int64
+		err = rows.Scan(&channel, &until)
+		pauses[channel] = min(time.UnixMilli(until).Sub(now), MaxPause)
+		return channel, err
+	}, `SELECT channel, max(not_before) FROM deliveries WHERE state = 'queued' AND not_before > ? GROUP BY channel`, now.UnixMilli())
+	return pauses, err
+}
+
+// saveDelivery leaves alone one that has been settled meanwhile, or whose alert has been pruned.
+func saveDelivery(tx *sql.Tx, alert int64, d delivery) error {
+	_, err := tx.Exec(`INSERT INTO deliveries (alert, destination, channel, state, attempts, error, late, receipt, not_before)
+		SELECT id, ?, ?, ?, ?, ?, ?, ?, ? FROM alerts WHERE id = ?
+		ON CONFLICT DO UPDATE SET state = excluded.state, attempts = excluded.attempts, error = excluded.error,
+			late = excluded.late, receipt = excluded.receipt, not_before = excluded.not_before
+		WHERE state = 'queued'`,
+		d.destination, d.Channel, d.State, d.Attempts, d.Error, d.Late, d.receipt, max(0, d.notBefore.UnixMilli()), alert)
+	return err
+}
+
+// findAlert returns the id that an alert has in this history, or 0.
+func findAlert(tx *sql.Tx, a Alert) (id int64, err error) {
+	err = tx.QueryRow(`SELECT id FROM alerts WHERE time = ? AND incident = ? AND kind = ? AND title = ? AND body = ?`,
+		a.Time.UnixMilli(), a.Incident, a.Kind, a.Title, a.Body).Scan(&id)
+	if errors.Is(err, sql.ErrNoRows) {
+		return 0, nil
+	}
+	return id, err
 }

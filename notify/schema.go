@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"net/url"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -76,6 +77,9 @@ func open(path string, damaged os.FileInfo) (store *Store, err error) {
 			err = fmt.Errorf("cannot open %s: %w", path, err)
 		}
 	}()
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
 	// Two first opens can fail each other in spite of the busy timeout.
 	ctx, cancel := context.WithTimeout(context.Background(), busyTimeout)
 	defer cancel()
@@ -85,7 +89,7 @@ func open(path string, damaged os.FileInfo) (store *Store, err error) {
 	}
 	defer lock.Close()
 
-	if current, err := os.Stat(path); err != nil || !os.SameFile(current, damaged) {
+	if current, err := os.Stat(path); err != nil || !os.SameFile(current, damaged) && !emptied(path, current) {
 		if store, err := openFile(path); !IsDamaged(err) {
 			return store, err
 		}
@@ -102,12 +106,23 @@ func open(path string, damaged os.FileInfo) (store *Store, err error) {
 	return store, err
 }
 
+// emptied reports whether a history has been cut to nothing while in use. SQLite
+// would take it for a new one, and delete the log that other processes still write to.
+func emptied(path string, file os.FileInfo) bool {
+	if file.Size() > 0 {
+		return false
+	}
+	_, err := os.Stat(path + "-wal")
+	return err == nil
+}
+
 func openFile(path string) (*Store, error) {
 	// SQLite would make the file readable to all, and gives the same mode to its log.
 	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		_ = file.Close()
 	}
-	store, err := openDatabase((&url.URL{Scheme: "file", OmitHost: true, Path: path}).String())
+	// With mode=rw, a later connection does not make the file again once it has been deleted.
+	store, err := openDatabase((&url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: "mode=rw&"}).String())
 	if err == nil {
 		// A write that waits for another process must not hold up a read.
 		store.db.SetMaxOpenConns(0)
@@ -118,9 +133,10 @@ func openFile(path string) (*Store, error) {
 	return store, err
 }
 
+// openDatabase takes a name that ends where a query's next parameter can begin.
 func openDatabase(name string) (*Store, error) {
 	db, err := sql.Open("sqlite", fmt.Sprintf(
-		"%s?_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=foreign_keys(1)&_pragma=cache_size(-128)", name, busyTimeout.Milliseconds()))
+		"%s_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=foreign_keys(1)&_pragma=cache_size(-128)", name, busyTimeout.Milliseconds()))
 	if err != nil {
 		return nil, err
 	}
@@ -172,10 +188,11 @@ func hasCode(err error, code int) bool {
 }
 
 // Renew returns a store to use in place of this one after it failed with the given
-// error, or if another process has set its file aside. Otherwise it returns s.
+// error, or if its file has been set aside, emptied or deleted.
+// Otherwise it returns s.
 func (s *Store) Renew(failure error) (*Store, error) {
 	current, _ := os.Stat(s.path)
-	if s.inMemory() || !IsDamaged(failure) && os.SameFile(current, s.file) {
+	if !IsDamaged(failure) && os.SameFile(current, s.file) && current.Size() > 0 {
 		return s, nil
 	}
 	renewed, err := open(s.path, s.file)

@@ -1,9 +1,11 @@
 package notify
 
 import (
+	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -18,30 +20,33 @@ import (
 type Store struct {
 	SetAside string // where a damaged predecessor was moved to, if there was one
 
-	db       *sql.DB
-	path     string
-	file     os.FileInfo
-	lockedAt atomic.Int64 // when a write last gave up on another process, in Unix nanoseconds
+	db     *sql.DB
+	path   string
+	file   os.FileInfo
+	locked atomic.Bool // the last write gave up on another process
 }
 
 // Close closes the store.
 func (s *Store) Close() error { return s.db.Close() }
 
-// inMemory reports whether the store has no file, and so ends with this process.
-func (s *Store) inMemory() bool { return s.path == "" }
-
-var errLocked = errors.New("another process holds the history locked")
-
-// transact fails at once for a time after it has met a lock that stays, so that not every alert waits for it.
+// transact runs a write. Once a write has given up on another process's lock, the
+// next ones do not wait for it, so that a lock which stays does not delay every alert.
 func (s *Store) transact(do func(*sql.Tx) error) error {
-	if time.Since(time.Unix(0, s.lockedAt.Load())).Abs() < 3*busyTimeout {
-		return errLocked
-	}
-	tx, err := s.db.Begin()
+	ctx := context.Background()
+	conn, err := s.db.Conn(ctx)
 	if err != nil {
-		if hasCode(err, sqlite3.SQLITE_BUSY) {
-			s.lockedAt.Store(time.Now().UnixNano())
+		return err
+	}
+	defer conn.Close()
+	if s.locked.Load() {
+		setTimeout := func(d time.Duration) {
+			_, _ = conn.ExecContext(ctx, fmt.Sprint("PRAGMA busy_timeout = ", d.Milliseconds()))
 		}
+		setTimeout(0)
+		defer setTimeout(busyTimeout)
+	}
+	tx, err := conn.BeginTx(ctx, nil)
+	if s.locked.Store(hasCode(err, sqlite3.SQLITE_BUSY)); err != nil {
 		return err
 	}
 	if err := do(tx); err != nil {
@@ -54,26 +59,31 @@ func (s *Store) transact(do func(*sql.Tx) error) error {
 // Add commits alerts, each with a queued delivery for every channel, and returns
 // the id of the last.
 func (s *Store) Add(channels []Channel, alerts ...Alert) (id int64, err error) {
-	err = s.transact(func(tx *sql.Tx) error {
+	deliveries := newDeliveries(channels)
+	err = s.transact(func(tx *sql.Tx) (err error) {
 		for _, a := range alerts {
-			err := tx.QueryRow(`INSERT INTO alerts (time, kind, incident, project, host, session_id, reason, title, body, url, tab, run)
-				VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
-				a.Time.UnixMilli(), a.Kind, a.Incident, a.Project, a.Host, a.SessionID, a.Reason, a.Title, a.Body, a.URL, a.Tab, a.Run).Scan(&id)
-			if err == nil && (a.Level != LevelOfKind || a.Actions != nil) {
-				actions, _ := json.Marshal(a.Actions)
-				_, err = tx.Exec(`INSERT INTO alert_options (alert, level, actions) VALUES (?, ?, ?)`, id, a.Level, string(actions))
-			}
-			for _, c := range channels {
-				if err == nil {
-					_, err = tx.Exec(`INSERT INTO deliveries (alert, destination, channel) VALUES (?, ?, ?)`, id, c.fingerprint(), c.Name)
-				}
-			}
-			if err != nil {
+			if id, err = insertAlert(tx, a); err != nil {
 				return err
+			}
+			for _, d := range deliveries {
+				if err := saveDelivery(tx, id, d); err != nil {
+					return err
+				}
 			}
 		}
 		return nil
 	})
+	return id, err
+}
+
+func insertAlert(tx *sql.Tx, a Alert) (id int64, err error) {
+	err = tx.QueryRow(`INSERT INTO alerts (time, kind, incident, project, host, session_id, reason, title, body, url, tab, run)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+		a.Time.UnixMilli(), a.Kind, a.Incident, a.Project, a.Host, a.SessionID, a.Reason, a.Title, a.Body, a.URL, a.Tab, a.Run).Scan(&id)
+	if err == nil && (a.Level != LevelOfKind || a.Actions != nil) {
+		actions, _ := json.Marshal(a.Actions)
+		_, err = tx.Exec(`INSERT INTO alert_options (alert, level, actions) VALUES (?, ?, ?)`, id, a.Level, string(actions))
+	}
 	return id, err
 }
 
@@ -171,6 +181,6 @@ func (s *Store) Prune(now time.Time, keep time.Duration) error {
 		}
 	}
 	_, err := s.db.Exec(`UPDATE deliveries SET state = 'failed', error = ?
-		WHERE state = 'queued' AND (SELECT time FROM alerts WHERE id = alert) < ?`, expired, now.Add(-lifetime).UnixMilli())
+		WHERE state = 'queued' AND (SELECT time FROM alerts WHERE id = alert) < ?`, expiry(lifetime), now.Add(-lifetime).UnixMilli())
 	return err
 }

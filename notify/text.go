@@ -2,6 +2,8 @@ package notify
 
 import (
 	"crypto/rand"
+	"encoding/json"
+	"fmt"
 	"strings"
 	"time"
 	"unicode"
@@ -22,7 +24,7 @@ func Plain(text string) string {
 		switch {
 		case r == '\t' || r == '\n' || r == '\r' || unicode.In(r, unicode.Zl, unicode.Zp):
 			return ' '
-		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
+		case steers(r):
 			return utf8.RuneError
 		default:
 			return r
@@ -64,3 +66,26 @@ var dropZeros = strings.NewReplacer("h0m0s", "h", "m0s", "m")
 
 // NewID returns a short random id, such as an incident has.
 func NewID() string { return strings.ToLower(rand.Text()[:8]) }
+
+// EncodeJSON returns a value as one line of JSON that is safe to show in a terminal.
+// It leaves <, > and & as they are, and escapes what [Plain] would replace.
+func EncodeJSON(value any) ([]byte, error) {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return nil, err
+	}
+	line := make([]byte, 0, text.Len())
+	for _, r := range text.String() {
+		if r != '\n' && steers(r) {
+			line = fmt.Appendf(line, `\u%04x`, r)
+		} else {
+			line = utf8.AppendRune(line, r)
+		}
+	}
+	return line, nil
+}
+
+// steers reports whether a character can control a terminal or reorder text.
+func steers(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }

@@ -78,7 +78,7 @@ func New(command, env []string, getenv func(string) string) notify.Channel {
 		}
 		return nil
 	}
-	return notify.Channel{Name: Name, Notifier: func(*notify.Envelope) notify.Notifier { return notify.NotifierFunc(send) }}
+	return notify.Channel{Name: Name, BestEffort: true, Notifier: func(*notify.Envelope) notify.Notifier { return notify.NotifierFunc(send) }}
 }
 
 // Show reads one alert from the parent process and shows it.

@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-	"time"
 
 	"claude-rc/notify"
 	"claude-rc/notify/internal/post"
@@ -27,6 +26,10 @@ const (
 // markup matches what Discord would read as Markdown, a mention or an emoji.
 var markup = regexp.MustCompile("(?m)[\\\\*_~`|<>\\[\\]#@]|^-")
 
+// oldAPI matches the versions of the API that give a pause in milliseconds. A URL
+// as users copy it has no version, which means 6.
+var oldAPI = regexp.MustCompile(`/api(/v[1-7])?/webhooks/`)
+
 type payload struct {
 	Content         string `json:"content"`
 	Flags           int    `json:"flags"`
@@ -42,6 +45,7 @@ func New(hook *url.URL) notify.Channel {
 	query := hook.Query()
 	query.Set("wait", "true")
 	confirmed.RawQuery = query.Encode()
+	confirmed.Path, confirmed.RawPath = oldAPI.ReplaceAllString(hook.Path, "/api/v10/webhooks/"), ""
 
 	return notify.Channel{
 		Name: Name, Destination: hook.String(), Secrets: notify.URLSecrets(hook),
@@ -67,6 +71,6 @@ func refine(failure *notify.SendError, status int, body []byte) {
 	}
 	if json.Unmarshal(body, &reply) == nil && reply.Message != "" {
 		failure.Cause = notify.StatusError(status, reply.Message).Cause
-		failure.RetryAfter = max(failure.RetryAfter, time.Duration(reply.RetryAfter*float64(time.Second)))
+		failure.RetryAfter = max(failure.RetryAfter, post.Seconds(reply.RetryAfter))
 	}
 }

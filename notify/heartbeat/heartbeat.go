@@ -4,33 +4,46 @@ package heartbeat
 
 import (
 	"context"
+	"io"
 	"log/slog"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"claude-rc/notify"
 	"claude-rc/notify/internal/post"
 )
 
-// Run pings at once, and then at every interval until ctx is done.
-func Run(ctx context.Context, target *url.URL, interval time.Duration, log *slog.Logger) {
-	RunWhile(ctx, target, interval, nil, log)
+// Heartbeat is a series of pings.
+type Heartbeat struct {
+	URL      *url.URL
+	Interval time.Duration
+	Alive    func() bool        // if set, a ping is left out unless it returns true
+	Refused  func(cause string) // if set, it is called when the service begins to refuse the pings
+	Log      *slog.Logger
 }
 
-// RunWhile is Run, but leaves out each ping for which alive returns false. A nil alive is always true.
-func RunWhile(ctx context.Context, target *url.URL, interval time.Duration, alive func() bool, log *slog.Logger) {
-	ticker := time.NewTicker(interval)
+// Run pings at once, and then at every interval until ctx is done.
+func Run(ctx context.Context, target *url.URL, interval time.Duration, log *slog.Logger) {
+	Heartbeat{URL: target, Interval: interval, Log: log}.Run(ctx)
+}
+
+// Run pings at once, and then at every interval until ctx is done.
+func (h Heartbeat) Run(ctx context.Context) {
+	ticker := time.NewTicker(h.Interval)
 	defer ticker.Stop()
-	for failing := false; ; {
-		var err error
-		if alive == nil || alive() {
-			err = ping(ctx, target)
+	for failing, refused := false, false; ; {
+		if h.Alive == nil || h.Alive() {
+			failure := Ping(ctx, h.URL)
+			if failure != nil && !failing && ctx.Err() == nil {
+				h.Log.Warn("cannot ping the heartbeat URL", "error", failure)
+			}
+			if failure != nil && failure.Final && !refused && h.Refused != nil {
+				h.Refused(failure.Cause)
+			}
+			failing, refused = failure != nil, failure != nil && (refused || failure.Final)
 		}
-		if err != nil && !failing && ctx.Err() == nil {
-			log.Warn("cannot ping the heartbeat URL", "error", notify.Describe(err, notify.URLSecrets(target)...))
-		}
-		failing = err != nil
 		select {
 		case <-ticker.C:
 		case <-ctx.Done():
@@ -39,20 +52,34 @@ func RunWhile(ctx context.Context, target *url.URL, interval time.Duration, aliv
 	}
 }
 
-func ping(ctx context.Context, target *url.URL) error {
+// Ping pings once. Its error is free of secrets and safe to print.
+func Ping(ctx context.Context, target *url.URL) *notify.SendError {
+	if err := get(ctx, target); err != nil {
+		return notify.Describe(err, notify.URLSecrets(target)...)
+	}
+	return nil
+}
+
+func get(ctx context.Context, target *url.URL) error {
 	ctx, cancel := context.WithTimeout(ctx, notify.SendTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
 	if err != nil {
 		return err
 	}
-	reply, err := (&http.Client{Transport: post.Transport}).Do(request)
+	reply, err := post.Client.Do(request)
 	if err != nil {
 		return err
 	}
 	defer reply.Body.Close()
 	if reply.StatusCode >= http.StatusBadRequest {
 		return notify.StatusError(reply.StatusCode, "")
+	}
+	// healthchecks.io answers 200 even to a ping that it has not counted.
+	const maxAnswer = 64
+	answer, _ := io.ReadAll(io.LimitReader(reply.Body, maxAnswer))
+	if strings.TrimSpace(string(answer)) == "OK (not found)" {
+		return &notify.SendError{Cause: "OK (not found), so the service has no such check", Status: reply.StatusCode, Final: true}
 	}
 	return nil
 }

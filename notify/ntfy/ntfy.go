@@ -59,15 +59,15 @@ func New(topicURL *url.URL, token string) notify.Channel {
 			if token == "" && topicURL.User == nil {
 				return sender
 			}
-			return insist(sender)
+			return retryForbidden(sender)
 		},
 	}
 }
 
-// insist repeats a request that is answered with 403. The server (2.21.0) keeps one
+// retryForbidden repeats a request that is answered with 403. The server (2.21.0) keeps one
 // login for each client address, and any request from there clears it, so a phone
 // on the same network can get a valid token refused. A wrong one gets 401.
-func insist(sender notify.Notifier) notify.NotifierFunc {
+func retryForbidden(sender notify.Notifier) notify.NotifierFunc {
 	const (
 		tries = 5
 		pause = 200 * time.Millisecond

@@ -117,6 +117,7 @@ type Session struct {
 	Restarts      int    `json:"restarts"`
 	Paused        bool   `json:"paused"`
 	Next          string `json:"next"`
+	LastCure      string `json:"last_cure,omitempty"` // such as "nudge at 02:14, which worked"
 }
 
 // Doing returns the state, with what it waits for.

@@ -103,7 +103,7 @@ func (c classifier) RequestWithContext(ctx context.Context, token, method string
 	if refusal, ok := errors.AsType[*gotgbot.TelegramError](err); ok && refusal.Code >= http.StatusBadRequest {
 		classified := notify.StatusError(refusal.Code, refusal.Description)
 		if advice := refusal.ResponseParams; advice != nil {
-			classified.RetryAfter, failure.migratedTo = time.Duration(advice.RetryAfter)*time.Second, advice.MigrateToChatId
+			classified.RetryAfter, failure.migratedTo = post.Seconds(float64(advice.RetryAfter)), advice.MigrateToChatId
 		}
 		failure.Code, err = refusal.Code, classified
 	}

@@ -1,9 +1,7 @@
-// Package post sends one JSON request, for the channels that need no more.
+// Package post holds the HTTP client of every channel, and sends one JSON request for those that need no more.
 package post
 
 import (
-	"bytes"
-	"encoding/json"
 	"io"
 	"net/http"
 	"strconv"
@@ -13,20 +11,6 @@ import (
 
 	"claude-rc/notify"
 )
-
-// Transport speaks HTTP/1, where a request that times out takes its connection with
-// it. HTTP/2 would go on using one that a change of network has left dead.
-var Transport = func() *http.Transport {
-	t := &http.Transport{Proxy: http.ProxyFromEnvironment, IdleConnTimeout: time.Minute, Protocols: new(http.Protocols)}
-	t.Protocols.SetHTTP1(true)
-	return t
-}()
-
-// Client follows no redirect: a POST would become a GET, and look like a success.
-var Client = &http.Client{
-	Transport:     Transport,
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-}
 
 // Request describes a channel's request.
 type Request[Payload any] struct {
@@ -73,16 +57,18 @@ func retryAfter(header string) time.Duration {
 		return time.Until(at)
 	}
 	seconds, _ := strconv.ParseFloat(header, 64)
-	return time.Duration(seconds * float64(time.Second))
+	return Seconds(seconds)
+}
+
+// Seconds returns the pause that a service asks for. A number of any size gives one within the limit.
+func Seconds(seconds float64) time.Duration {
+	if seconds > 0 {
+		return time.Duration(min(seconds, notify.MaxPause.Seconds()) * float64(time.Second))
+	}
+	return 0
 }
 
 // plainJSON leaves <, > and & as they are. Escaped, each takes six of ntfy's bytes.
 type plainJSON struct{}
 
-func (plainJSON) Marshal(_ string, payload any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(payload)
-	return out.Bytes(), err
-}
+func (plainJSON) Marshal(_ string, payload any) ([]byte, error) { return notify.EncodeJSON(payload) }

@@ -51,9 +51,12 @@ func (a *app) openOutbox(names []notify.Name) *notify.Outbox {
 	}
 	store, err := a.openHistory()
 	if err != nil {
-		warn(err.Error() + "; alerts will be sent, but not kept")
+		warn(err.Error() + "; alerts will be sent, and kept once that is mended")
 	}
-	return notify.NewOutbox(notify.OutboxConfig{Store: store, LockDir: a.home.Run(), Channels: channels, Keep: a.settings.Keep(), Log: a.log})
+	return notify.NewOutbox(notify.OutboxConfig{
+		Store: store, LockDir: a.home.Run(), Channels: channels, Keep: a.settings.Keep(), Log: a.log,
+		Open: func() (*notify.Store, error) { return notify.Open(a.home.History()) },
+	})
 }
 
 // An exit waits flushTime for alerts and closeTime for the disk, and so stays within 3 s.

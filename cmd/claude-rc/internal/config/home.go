@@ -1,12 +1,15 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"claude-rc/notify"
 )
 
 // Home is the folder that holds all our files.
@@ -60,4 +63,11 @@ func WithoutSecrets(environ []string) []string {
 	return slices.DeleteFunc(slices.Clone(environ), func(entry string) bool {
 		return strings.HasPrefix(entry, envPrefix) && !strings.HasPrefix(entry, homeVariable+"=")
 	})
+}
+
+// Host returns this machine's name as alerts give it.
+func Host() string {
+	name, _ := os.Hostname()
+	name, _, _ = strings.Cut(name, ".")
+	return cmp.Or(notify.PlainName(name), "this machine")
 }

@@ -3,6 +3,7 @@ package supervisor
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -50,7 +51,10 @@ func (s *Services) Stop() {
 func NewServices(settings *config.Settings, outbox *notify.Outbox, env []string, log *slog.Logger) *Services {
 	s := &Services{Log: log, Work: []func(context.Context){outbox.Run}}
 	if beat := settings.Heartbeat; beat.URL != nil {
-		s.Work = append(s.Work, func(ctx context.Context) { heartbeat.RunWhile(ctx, beat.URL, beat.Interval, s.Alive, log) })
+		s.Work = append(s.Work, func(ctx context.Context) {
+			refused := func(cause string) { reportHeartbeat(outbox, cause) }
+			heartbeat.Heartbeat{URL: beat.URL, Interval: beat.Interval, Alive: s.Alive, Refused: refused, Log: log}.Run(ctx)
+		})
 	}
 	if settings.KeepAwake {
 		s.Work = append(s.Work, func(ctx context.Context) {
@@ -60,6 +64,19 @@ func NewServices(settings *config.Settings, outbox *notify.Outbox, env []string,
 		})
 	}
 	return s
+}
+
+// reportHeartbeat says that the service refuses the pings, unless some tab has said so within a day.
+func reportHeartbeat(outbox *notify.Outbox, cause string) {
+	now, host := time.Now(), config.Host()
+	title := "The heartbeat is failing on " + host
+	recent, _ := outbox.List(notify.Query{Since: now.Add(-24 * time.Hour), Kinds: []notify.Kind{notify.Blocked}})
+	if !slices.ContainsFunc(recent, func(a notify.Alert) bool { return a.Title == title }) {
+		outbox.Post(notify.Alert{
+			Time: now, Kind: notify.Blocked, Reason: notify.ReasonChannel, Incident: notify.NewID(), Project: "claude-rc", Host: host,
+			Title: title, Body: "It answers: " + cause + ". Nobody would notice this machine going down. Check heartbeat.url.",
+		})
+	}
 }
 
 func (s *Supervisor) newBot() *bot.Bot {

@@ -23,7 +23,11 @@ func Status(out io.Writer, style Style, sessions []order.Session) {
 		if s.WaitingFor != "" {
 			next = s.WaitingFor + "; " + next
 		}
-		for _, line := range Wrap(next, 2) {
+		lines := Wrap(next, 2)
+		if s.LastCure != "" {
+			lines = append(lines, Wrap("last cure: "+s.LastCure, 2)...)
+		}
+		for _, line := range lines {
 			fmt.Fprintln(out, "  "+style.Paint(Dim, line))
 		}
 	}

@@ -1,0 +1,56 @@
+package notify
+
+import (
+	"os"
+	"time"
+)
+
+// MaxPause is the longest pause that a service can ask for. If it still needs one, it will ask again.
+const MaxPause = 5 * time.Minute
+
+// A Pace shares one destination's rate limit among all processes, and between
+// alerts and replies. Its two deadlines are the times of two empty files, which
+// can be set on a full disk. If they cannot be set, the service's refusals still keep the pace.
+type Pace struct{ pausedUntil, reservedUntil string }
+
+// NewPace returns the pace of a channel whose outbox has the given LockDir.
+func NewPace(dir string, c Channel) Pace { return Pace{c.file(dir, "paused"), c.file(dir, "reserved")} }
+
+// Pause records that the service has asked for a pause.
+func (p Pace) Pause(now time.Time, pause time.Duration) {
+	if pause > 0 {
+		setDeadline(p.pausedUntil, now.Add(pause))
+	}
+}
+
+// Paused returns what is left of the pause that the service has asked for.
+func (p Pace) Paused(now time.Time) time.Duration { return remaining(deadline(p.pausedUntil), now) }
+
+// Reserve has alerts make way for a reply until the given time.
+func (p Pace) Reserve(until time.Time) { setDeadline(p.reservedUntil, until) }
+
+func (p Pace) reserved(now time.Time) bool { return deadline(p.reservedUntil).After(now) }
+
+// remaining returns what is left of a stored pause. One beyond the limit comes from
+// the first release or from a clock that has been set back, and does not count.
+func remaining(until, now time.Time) time.Duration {
+	if left := until.Sub(now); left > 0 && left <= MaxPause {
+		return left
+	}
+	return 0
+}
+
+func setDeadline(path string, at time.Time) {
+	if file, err := os.OpenFile(path, os.O_CREATE, 0o600); err == nil {
+		_ = file.Close()
+		_ = os.Chtimes(path, at, at)
+	}
+}
+
+func deadline(path string) time.Time {
+	info, err := os.Stat(path)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}

@@ -1,0 +1,213 @@
+package notify
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+)
+
+const (
+	// idleInterval is how often an idle process looks for what another has left.
+	idleInterval = 10 * time.Second
+	// busyRetry is how soon a sender tries again while something else uses its destination.
+	busyRetry  = 200 * time.Millisecond
+	maxBackoff = time.Minute
+	// maxYield is how long replies can keep an alert waiting.
+	maxYield = 10 * time.Second
+)
+
+// A sender delivers one channel's queue, whichever process has posted the alerts in it.
+type sender struct {
+	outbox      *Outbox
+	channel     Channel
+	destination string
+	wake        signal
+	lock        sendLock
+	pace        Pace
+	backoff     *backoff.ExponentialBackOff
+
+	reported      bool      // the other channels know of its failure
+	yieldingSince time.Time // zero unless the next alert has made way for replies
+
+	mu      sync.Mutex
+	stuckOn string // the passing error that holds up the queue, if one does
+}
+
+func newSender(o *Outbox, c Channel) *sender {
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval, pauses.MaxInterval = o.FirstRetry, maxBackoff
+	return &sender{
+		outbox: o, channel: c, destination: c.fingerprint(), wake: newSignal(), backoff: pauses,
+		lock: sendLock{path: c.file(o.LockDir, "lock")}, pace: NewPace(o.LockDir, c),
+	}
+}
+
+func (s *sender) run(ctx context.Context) {
+	for ctx.Err() == nil {
+		pause := idleInterval
+		Guard(s.outbox.Log, func() { pause = s.drain(ctx) })
+		select {
+		case <-ctx.Done():
+		case <-s.wake:
+		case <-time.After(pause):
+		}
+	}
+}
+
+// drain sends until the queue is empty or stuck, and returns how long to pause.
+func (s *sender) drain(ctx context.Context) time.Duration {
+	s.outbox.renew(nil)
+	queue := s.queue(1)
+	if len(queue) == 0 {
+		return idleInterval
+	}
+	if !s.lock.take(queue[0].position()) {
+		return busyRetry
+	}
+	defer s.lock.release()
+
+	for ctx.Err() == nil {
+		now := s.outbox.Now()
+		if queue = s.queue(1); len(queue) > 0 && now.Sub(queue[0].Time) > backlogAfter {
+			queue = s.queue(maxBatch)
+		}
+		if len(queue) == 0 {
+			break
+		}
+		if s.lock.lost() {
+			return busyRetry
+		}
+		if dead := olderThan(queue, now, s.channel.lifetime()); len(dead) > 0 {
+			s.record(dead, outcome{state: Failed, cause: expiry(s.channel.lifetime())})
+		} else if wait := s.wait(queue[0], now); wait > 0 {
+			return min(wait, idleInterval)
+		} else if pause := s.attempt(ctx, queue, now); pause > 0 {
+			return pause
+		}
+	}
+	return idleInterval
+}
+
+// wait returns how long the next alert must wait for the service, or for replies to the user.
+func (s *sender) wait(next queuedAlert, now time.Time) time.Duration {
+	if pause := max(remaining(next.notBefore, now), s.pace.Paused(now)); pause > 0 {
+		s.setStuckOn(next.lastError)
+		return pause
+	}
+	if !s.pace.reserved(now) {
+		s.yieldingSince = time.Time{}
+		return 0
+	}
+	if s.yieldingSince.IsZero() {
+		s.yieldingSince = now
+	}
+	return min(busyRetry, maxYield-now.Sub(s.yieldingSince))
+}
+
+// attempt sends the head of a queue once, and returns how long to pause.
+func (s *sender) attempt(ctx context.Context, queue []queuedAlert, now time.Time) (pause time.Duration) {
+	envelope, covered := pack(queue, now)
+	s.address(envelope, covered)
+	s.setStuckOn("")
+	failure := s.channel.Send(ctx, envelope)
+	age := now.Sub(covered[0].Time)
+	switch {
+	case failure == nil:
+		s.reported, s.yieldingSince = false, time.Time{}
+		s.backoff.Reset()
+		s.record(covered, outcome{state: Sent, receipt: envelope.Receipt, late: age > lateAfter})
+	case ctx.Err() != nil:
+		pause = busyRetry
+	case failure.Final:
+		s.report(envelope, failure)
+		s.record(covered, outcome{state: Failed, cause: failure.Cause, refused: true})
+	default:
+		if isRedirect(failure.Status) && age > backlogAfter { // the address may have moved for good
+			s.report(envelope, failure)
+		}
+		now = s.outbox.Now()
+		s.pace.Pause(now, failure.RetryAfter)
+		s.record(covered, outcome{state: Queued, cause: failure.Cause, notBefore: now.Add(failure.RetryAfter)})
+		s.setStuckOn(failure.Cause)
+		pause = max(failure.RetryAfter, s.backoff.NextBackOff())
+	}
+	return pause
+}
+
+func (s *sender) record(alerts []queuedAlert, result outcome) {
+	ids := make([]int64, len(alerts))
+	for i, a := range alerts {
+		ids[i] = a.ID
+	}
+	s.outbox.journal.note(alerts, s.destination, result)
+	s.outbox.save()
+	s.outbox.Log.Info("delivery", "channel", s.channel.Name, "alerts", ids, "state", result.state, "error", result.cause)
+}
+
+// report tells the other channels that this one is failing, once until it works again.
+func (s *sender) report(e *Envelope, failure *SendError) {
+	if s.reported || e.Kind == Test || e.Reason == ReasonChannel {
+		return
+	}
+	s.reported = true
+	o, name := s.outbox, s.channel.Name
+	o.add(slices.DeleteFunc(slices.Clone(o.Channels), func(c Channel) bool { return c.Name == name }), Alert{
+		Time: o.Now(), Kind: Blocked, Reason: ReasonChannel, Incident: NewID(), Project: e.Project, Host: e.Host,
+		Title: fmt.Sprintf("Alerts to %s are failing on %s", name, e.Host),
+		Body:  fmt.Sprintf("It answers: %s. Run `claude-rc setup %s`.", failure.Cause, name),
+	})
+}
+
+// address links a message to the earlier ones of its incidents.
+func (s *sender) address(e *Envelope, covered []queuedAlert) {
+	done := map[string]bool{"": true}
+	for _, a := range covered {
+		if done[a.Incident] {
+			continue
+		}
+		done[a.Incident] = true
+		if thread := s.outbox.journal.thread(s.outbox.History(), s.destination, a.Incident); len(thread) > 0 {
+			e.Supersedes = append(e.Supersedes, thread[len(thread)-1])
+			if a.Incident == e.Incident {
+				e.Thread = thread[0].Receipt
+			}
+		}
+	}
+}
+
+// queue returns the start of the channel's queue.
+func (s *sender) queue(limit int) []queuedAlert {
+	queue, err := s.outbox.journal.queue(s.outbox.History(), s.destination, limit)
+	if err != nil {
+		s.outbox.storeFailed(err)
+	}
+	return queue
+}
+
+func (s *sender) setStuckOn(cause string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stuckOn = cause
+}
+
+func (s *sender) stuck() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.stuckOn
+}
+
+// A signal wakes one goroutine, and is kept if that is busy.
+type signal chan struct{}
+
+func newSignal() signal { return make(signal, 1) }
+
+func (s signal) raise() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
