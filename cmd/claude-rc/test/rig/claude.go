@@ -44,7 +44,8 @@ type Event struct {
 	Args, Env  []string
 }
 
-// Events returns the entries of one kind: start, prompt, queued, keys, asked, ran, tool, fault or done.
+// Events returns the entries of one kind: start, prompt, queued, keys, asked, ran, tool, ended, fault
+// or done; and of the inbox, sent (any message), note (one that began a turn) or dialog (one that raised it).
 func (c Claude) Events(what string) (events []Event) {
 	mark := `"what":"` + what + `"`
 	for line := range strings.Lines(Read(filepath.Join(c.dir, "log"))) {
@@ -82,6 +83,11 @@ func (c Claude) Phone(line string) {
 // OnResume sets the script of each resume in turn. The last repeats.
 func (c Claude) OnResume(scripts ...string) {
 	Must(c.t, os.WriteFile(filepath.Join(c.dir, "resumes"), []byte(strings.Join(scripts, "\n")), 0o600))
+}
+
+// OnNudge sets the script of the turn that each note in the inbox starts. The last repeats.
+func (c Claude) OnNudge(scripts ...string) {
+	Must(c.t, os.WriteFile(filepath.Join(c.dir, "nudges"), []byte(strings.Join(scripts, "\n")), 0o600))
 }
 
 // ProcessIn returns the live process whose pid a file holds.

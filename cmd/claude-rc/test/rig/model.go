@@ -2,8 +2,8 @@ package rig
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -11,8 +11,6 @@ import (
 	"sync"
 	"testing"
 	"time"
-
-	"claude-rc/notify"
 )
 
 // Model is a scripted Messages API for the real Claude Code.
@@ -37,19 +35,35 @@ type Request struct {
 // Says reports whether the last user message holds the text.
 func (r Request) Says(text string) bool { return strings.Contains(r.Last, text) }
 
-// Reply is what the model answers: an error, a stream that hangs, or text and a tool call.
+// Reply is what the model answers: an error, a stream that hangs or breaks, or text and a tool call.
 type Reply struct {
-	Status int
+	Status  int
+	Message string    // of the error
+	Retry   bool      // Claude is to retry the error by itself
+	Reset   time.Time // the error is a usage limit that ends then
+
 	Hang   bool
-	Tool   string
-	Input  map[string]string
-	Text   string
-	After  time.Duration
+	Drop   bool          // the connection breaks in the middle of the text
+	After  time.Duration // of silence
+	Think  time.Duration // of thinking that streams
+	Stream time.Duration // of words that stream before Text
+
+	Text       string
+	Tool       string
+	Input      map[string]string
+	Background bool // the tool is to run in the background
 }
 
 // Bash returns a call of the Bash tool.
 func Bash(command string) Reply {
 	return Reply{Tool: "Bash", Input: map[string]string{"command": command}}
+}
+
+// Job returns a call of the Bash tool for the background.
+func Job(command string) Reply {
+	reply := Bash(command)
+	reply.Background = true
+	return reply
 }
 
 // Requests returns those whose last user message holds the text.
@@ -97,57 +111,12 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		m.mu.Unlock()
 		reply = m.script(request)
 	}
-	m.answer(w, r, call.Model, reply)
-}
-
-type object = map[string]any
-
-func (m *Model) answer(w http.ResponseWriter, r *http.Request, model string, reply Reply) {
 	if reply.Status != 0 {
-		w.Header().Set("X-Should-Retry", "false")
-		w.WriteHeader(reply.Status)
-		kind := map[int]string{http.StatusUnauthorized: "authentication_error", http.StatusTooManyRequests: "rate_limit_error"}[reply.Status]
-		_ = json.NewEncoder(w).Encode(object{"type": "error", "error": object{"type": kind, "message": "as scripted"}})
+		refuse(w, reply)
 		return
 	}
-	w.Header().Set("Content-Type", "text/event-stream")
-	send := func(kind string, event object) {
-		event["type"] = kind
-		data, _ := json.Marshal(event)
-		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", kind, data)
-		_ = http.NewResponseController(w).Flush()
-	}
-	usage := object{"input_tokens": 1, "output_tokens": 1}
-	send("message_start", object{"message": object{
-		"id": "msg_" + notify.NewID(), "type": "message", "role": "assistant", "model": model, "content": []object{}, "usage": usage,
-	}})
-	if reply.Hang {
-		reply.After = time.Hour
-	}
-	select {
-	case <-time.After(reply.After):
-	case <-r.Context().Done():
-		return
-	case <-m.t.Context().Done():
-		return
-	}
-
-	index, stop := 0, "end_turn"
-	sendBlock := func(block, delta object) {
-		send("content_block_start", object{"index": index, "content_block": block})
-		send("content_block_delta", object{"index": index, "delta": delta})
-		send("content_block_stop", object{"index": index})
-		index++
-	}
-	if reply.Text != "" {
-		sendBlock(object{"type": "text", "text": ""}, object{"type": "text_delta", "text": reply.Text})
-	}
-	if reply.Tool != "" {
-		input, _ := json.Marshal(reply.Input)
-		sendBlock(object{"type": "tool_use", "id": "toolu_" + notify.NewID(), "name": reply.Tool, "input": object{}},
-			object{"type": "input_json_delta", "partial_json": string(input)})
-		stop = "tool_use"
-	}
-	send("message_delta", object{"delta": object{"stop_reason": stop}, "usage": usage})
-	send("message_stop", object{})
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	defer context.AfterFunc(m.t.Context(), cancel)()
+	(&stream{w: w, ended: ctx.Done()}).play(call.Model, reply)
 }

@@ -72,11 +72,15 @@ func NewWorld(t testing.TB) *World {
 	Must(t, err)
 	api := httptest.NewServer(http.NotFoundHandler())
 	t.Cleanup(api.Close)
+	short, err := os.MkdirTemp("", "rig") // the path of a socket has room for about 100 bytes
+	Must(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(short) })
 	w := &World{T: t, Home: home, Telegram: telegramtest.New(t)}
 	w.Env = map[string]string{
 		"HOME": home, "PATH": "/usr/bin:/bin", "TERM": "xterm-256color", "LANG": "C.UTF-8", "SHELL": "/bin/sh",
 		"GORACE":             "atexit_sleep_ms=0 log_path='" + filepath.Join(home, "race") + "'",
 		"ANTHROPIC_BASE_URL": api.URL,
+		"CLAUDE_CODE_TMPDIR": short,
 
 		"CLAUDE_RC_CLAUDE": StandIn, "CLAUDE_RC_NO_DESKTOP": "true", "CLAUDE_RC_KEEP_AWAKE": "false", "CLAUDE_RC_MAX_BACKOFF": "500ms",
 		"CLAUDE_RC_NOTICE_TIME":      "0",

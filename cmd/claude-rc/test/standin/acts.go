@@ -3,8 +3,8 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
-	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,27 +29,57 @@ func (c *claude) act(words []string) (answered bool) {
 		c.say(rest)
 		return true
 	case "error": // STATUS TEXT
-		c.apiError(count, rest)
+		c.apiError(count, "API Error: "+rest, nil)
 		return true
+	case "drop": // a stream that is cut off
+		c.dropStream()
+		return true
+	case "limit": // TIME until it resets
+		c.usageLimit(time.Now().Add(span))
+		return true
+	case "stop-hook": // COMMAND: a hook after the turn's end
+		c.say("Done.")
+		c.hook("Stop", shellLine(rest))
+		return true
+	case "guard": // COMMAND: a hook before a tool, which runs however the hook ends
+		id := c.call("", "Bash", "touch x")
+		c.hook("PreToolUse", shellLine(rest))
+		c.log("ran", "touch x")
+		c.result("", id, nil)
+	case "server": // COMMAND: an MCP server
+		c.server(shellLine(rest))
+	case "stream": // TIME: a reply whose words come
+		c.stream(span)
+	case "reason": // TIME: thinking or a compaction, of which only a count of tokens shows
+		c.animate(span, nil, func(frame int) string { return fmt.Sprintf("✻ Working… (%ds · ↓ %d tokens)", frame/10, 3*frame) })
+	case "retry": // TIME: Claude's own retries of an overload
+		c.retry(span, "529 Overloaded")
+	case "timeouts": // TIME: its retries of a stream that hangs
+		c.retry(span, "Request timed out.")
+	case "idle-freeze": // a freeze, TIME after this
+		time.AfterFunc(span, func() {
+			c.mu.Lock()
+			c.fault("freeze", 0)
+		})
 	case "ask": // [COMMAND]: a permission prompt
 		c.ask(cmp.Or(rest, "touch x"))
 	case "menu":
 		go c.menu()
-	case "think": // TIME: a reply that streams and writes nothing
-		c.spin(span, nil)
+	case "think": // TIME: a reply of which nothing shows
+		c.spin(span)
 	case "hang": // a stream that never ends, with the rows of its retries
 		for {
-			c.spin(300*time.Millisecond, nil)
+			c.spin(300 * time.Millisecond)
 			c.append(row{"type": "api-request"})
 		}
 	case "steps", "agent": // COUNT TIME: tool calls in the conversation, or in a subagent's
 		c.steps(words[0] == "agent", count, span)
 	case "mcp": // TIME: a call that runs no command
-		id := c.call("", "mcp__slow__wait")
-		c.spin(span, nil)
+		id := c.call("", "mcp__slow__wait", "")
+		c.spin(span)
 		c.result("", id, nil)
 	case "run", "job": // COMMAND: in the foreground, or the background
-		c.command(rest, words[0] == "job")
+		c.command(shellLine(rest), words[0] == "job")
 	case "flood": // KIB of output
 		fmt.Print(strings.Repeat(strings.Repeat("~", 1022)+"\r\n", count))
 	case "link": // up, null, or the reason for a notice
@@ -90,9 +120,10 @@ func (c *claude) fault(name string, status int) {
 	}
 }
 
-func (c *claude) call(thread, tool string) (id string) {
+func (c *claude) call(thread, tool, command string) (id string) {
 	id = "toolu_" + newID()
-	c.appendTo(cmp.Or(thread, c.id+".jsonl"), assistant("stand-in", "tool_use", row{"type": "tool_use", "id": id, "name": tool}))
+	use := row{"type": "tool_use", "id": id, "name": tool, "input": row{"command": command}}
+	c.appendTo(cmp.Or(thread, c.id+".jsonl"), assistant("stand-in", "tool_use", use))
 	return id
 }
 
@@ -102,7 +133,7 @@ func (c *claude) result(thread, id string, detail row) {
 }
 
 func (c *claude) ask(command string) {
-	id := c.call("", "Bash")
+	id := c.call("", "Bash", command)
 	c.log("asked", command)
 	if c.await("permission prompt", " Bash command\n   "+command+"\n Do you want to proceed?\n ❯ 1. Yes\n   2. No") == "approve" {
 		c.log("ran", command)
@@ -122,43 +153,66 @@ func (c *claude) steps(inSubagent bool, count int, each time.Duration) {
 	var thread string
 	if inSubagent {
 		thread = c.id + "/subagents/agent-" + newID() + ".jsonl"
-		defer c.result("", c.call("", "Agent"), nil)
+		defer c.result("", c.call("", "Agent", ""), nil)
 	}
 	for range count {
-		c.result(thread, c.call(thread, "Read"), nil)
-		c.spin(each, nil)
+		c.result(thread, c.call(thread, "Read", ""), nil)
+		c.spin(each)
 	}
 }
 
-// command runs in a session of its own, so that it outlives a SIGKILL.
-func (c *claude) command(line string, background bool) {
-	id := c.call("", "Bash")
-	cmd := exec.Command("/bin/sh", "-c", strings.ReplaceAll(line, "|", ";")) // ";" parts the acts
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	check(cmd.Start())
-	c.jobs = append(c.jobs, cmd.Process)
-	c.log("tool", strconv.Itoa(cmd.Process.Pid))
-	if background {
-		c.result("", id, row{"backgroundTaskId": newID()})
-		return
-	}
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		_ = cmd.Wait()
-	}()
-	c.spin(forever, done)
-	c.jobs = slices.DeleteFunc(c.jobs, func(p *os.Process) bool { return p == cmd.Process })
-	c.result("", id, nil)
+// stream adds words to a reply for a time. The real one hides its spinner meanwhile.
+func (c *claude) stream(span time.Duration) {
+	c.animate(span, nil, func(int) string {
+		c.print("  " + newID())
+		return ""
+	})
 }
 
-func (c *claude) apiError(status int, text string) {
-	failed := assistant("<synthetic>", "stop_sequence", row{"type": "text", "text": "API Error: " + text})
-	failed["isApiErrorMessage"], failed["apiErrorStatus"] = true, status
-	failed["error"] = cmp.Or(map[int]string{401: "authentication_failed", 429: "rate_limit"}[status], "unknown")
+// retry shows Claude's own retries for a time, each with its row.
+func (c *claude) retry(span time.Duration, cause string) {
+	c.animate(span, nil, func(frame int) string {
+		if frame%5 == 0 {
+			c.append(row{"type": "api-request"})
+		}
+		return fmt.Sprintf("✻ %s · retrying in 1s · attempt %d/300", cause, 1+frame/5)
+	})
+}
+
+// apiError ends the turn on an error. The status 0 is a connection that has failed.
+func (c *claude) apiError(status int, text string, details row) {
+	failed := assistant("<synthetic>", "stop_sequence", row{"type": "text", "text": text})
+	failed["isApiErrorMessage"], failed["apiErrorStatus"], failed["error"] = true, status, "unknown"
+	switch {
+	case status == 0:
+		failed["error"], failed["apiError"] = "server_error", "connection_failed"
+		delete(failed, "apiErrorStatus")
+	case status == 401:
+		failed["error"] = "authentication_failed"
+	case status == 429:
+		failed["error"] = "rate_limit"
+	case status == 413 || strings.Contains(text, "too long"):
+		failed["error"] = "invalid_request"
+	case status >= 500:
+		failed["error"] = "server_error"
+	}
+	maps.Copy(failed, details)
 	c.append(failed)
 	c.append(row{"type": "last-prompt"})
-	c.print("API Error: " + text)
+	c.print(text)
+}
+
+// dropStream keeps the part of a reply that had come, as a reply, and then fails.
+func (c *claude) dropStream() {
+	partial := assistant("stand-in", "", row{"type": "text", "text": "A part of"})
+	partial["isAbortedMidStream"] = true
+	c.append(partial)
+	c.apiError(0, "API Error: Connection dropped (ECONNRESET).", nil)
+}
+
+func (c *claude) usageLimit(reset time.Time) {
+	c.apiError(429, "You've hit your 5-hour limit · resets "+reset.UTC().Format("3:04pm")+" (UTC)",
+		row{"apiError": "usage_limit_reached", "quotaLimits": row{"resetsAt": reset.Unix()}})
 }
 
 func (c *claude) link(news string) {

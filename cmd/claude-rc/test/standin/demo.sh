@@ -11,7 +11,7 @@ echo 'think 2s; say That command never ran, so I will ask again later.; think 2s
 
 claude_rc() {
 	env -i HOME="$home" PATH=/usr/bin:/bin TERM="${TERM-dumb}" TZ="${TZ-:/etc/localtime}" NO_COLOR="${NO_COLOR-}" \
-		STANDIN_DIR="$home/stand-in" CLAUDE_RC_KEEP_AWAKE=false "$bin/claude-rc" "$@"
+		STANDIN_DIR="$home/stand-in" CLAUDE_CODE_TMPDIR="$home" CLAUDE_RC_KEEP_AWAKE=false "$bin/claude-rc" "$@"
 }
 
 echo 'A stand-in for Claude Code will ask for a permission. Leave it unanswered.'

@@ -23,6 +23,7 @@ type files struct {
 	waitingFor string
 	changedAt  time.Time
 	bridge     *string
+	inbox      string
 	alien      bool // writes formats that nobody knows
 }
 
@@ -31,6 +32,7 @@ var (
 	cwd, _    = os.Getwd()
 	configDir = cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(os.Getenv("HOME"), ".claude"))
 	project   = filepath.Join(configDir, "projects", regexp.MustCompile(`[^A-Za-z0-9]`).ReplaceAllString(cwd, "-"))
+	tempDir   = cmp.Or(os.Getenv("CLAUDE_CODE_TMPDIR"), os.TempDir())
 	silenced  = os.Getenv("CLAUDE_CODE_CHILD_SESSION") != ""
 )
 
@@ -123,6 +125,9 @@ func (f *files) writeStatus() {
 	}
 	if f.status != "" {
 		status["status"], status["updatedAt"], status["statusUpdatedAt"] = f.status, time.Now().UnixMilli(), f.changedAt.UnixMilli()
+	}
+	if f.inbox != "" {
+		status["messagingSocketPath"] = f.inbox
 	}
 	if f.waitingFor != "" {
 		status["waitingFor"] = f.waitingFor

@@ -8,6 +8,7 @@
 //	log      a JSON line for each thing that a test may want to know
 //	phone    a FIFO whose lines arrive as if through Remote Control
 //	resumes  a script for each resume in turn; the last line repeats
+//	nudges   the same for each note in the inbox
 //	lock     held while it runs, so that a second copy logs "doubled"
 package main
 
@@ -42,7 +43,10 @@ type claude struct {
 	answers  chan string
 	inTurn   bool
 	queue    []string
+	notes    []string // from the inbox, until the turn ends
+	lastNote string
 	jobs     []*os.Process
+	servers  []*os.Process
 	deaf     atomic.Bool
 }
 
@@ -61,7 +65,7 @@ func main() {
 
 	script := c.options.prompt
 	if c.options.has("--resume") {
-		script = "do " + c.nextResume()
+		script = "do " + c.nextScript("resumes")
 	}
 	switch script {
 	case "do fail-start":
@@ -104,6 +108,7 @@ func (c *claude) start(script string) {
 	c.mode = cmp.Or(c.options.value("--permission-mode"), "default")
 	c.enter()
 	c.openConversation(c.options)
+	c.openInbox()
 	c.writeStatus() // at first without a status
 	if os.Getenv("STANDIN_LINK") != "off" && c.options.has("--remote-control", "--rc") {
 		c.bridge = new("session_01StandIn")
@@ -143,7 +148,11 @@ func (c *claude) exit(status int) {
 	for _, job := range c.jobs {
 		_ = syscall.Kill(-job.Pid, syscall.SIGKILL)
 	}
+	for _, server := range c.servers {
+		_ = server.Kill()
+	}
 	_ = os.Remove(statusPath())
+	_ = os.Remove(c.inbox)
 	os.Exit(status)
 }
 
@@ -159,8 +168,9 @@ func (c *claude) readPhone() {
 	}
 }
 
-func (c *claude) nextResume() string {
-	path := filepath.Join(c.dir, "resumes")
+// nextScript takes the first line of a file of scripts, but leaves the last.
+func (c *claude) nextScript(name string) string {
+	path := filepath.Join(c.dir, name)
 	data, _ := os.ReadFile(path)
 	next, rest, _ := strings.Cut(string(data), "\n")
 	if rest != "" {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 	"time"
 )
@@ -65,6 +66,7 @@ func (c *claude) turn(script string) {
 		c.append(row{"type": "queue-operation", "operation": "dequeue"})
 		c.prompt(next, next)
 	}
+	c.takeNote()
 }
 
 func (c *claude) say(text string) {
@@ -72,10 +74,19 @@ func (c *claude) say(text string) {
 	c.print("● " + text)
 }
 
-// spin lets time pass with a live spinner, until done is closed or the time is up.
-func (c *claude) spin(limit time.Duration, done <-chan struct{}) {
-	for began := time.Now(); time.Since(began) < limit; {
-		c.footer = "✻ Working… (" + time.Since(began).Round(time.Second).String() + ")"
+// spin lets time pass with a live spinner.
+func (c *claude) spin(limit time.Duration) {
+	c.animate(limit, nil, func(frame int) string { return spinner(frame, "") })
+}
+
+func spinner(frame int, label string) string {
+	return fmt.Sprintf("%c Working… (%s%ds)", []rune("✻✶·*")[frame%4], label, frame/10)
+}
+
+// animate draws ten frames a second in the spinner's place, until done is closed or the time is up.
+func (c *claude) animate(limit time.Duration, done <-chan struct{}, line func(frame int) string) {
+	for began, frame := time.Now(), 0; time.Since(began) < limit; frame++ {
+		c.footer = line(frame)
 		c.draw()
 		c.mu.Unlock()
 		select {
