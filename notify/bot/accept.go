@@ -2,51 +2,85 @@ package bot
 
 import (
 	"context"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/PaulSonOfLars/gotgbot/v2"
 
 	"claude-rc/notify/order"
+	"claude-rc/notify/remote"
+	"claude-rc/notify/telegram"
 )
 
-// maxAge is how old a command may be. Telegram keeps one for a day while nobody polls.
-const maxAge = 2 * time.Minute
-
-// accept decides whether an update is to be obeyed, and returns the work if so.
-// Anyone but the owner gets no answer at all.
-func (b *Bot) accept(ctx context.Context, update gotgbot.Update) func(context.Context) {
+// accept passes an update on if it is the owner's. Anyone else gets no answer, unless a pairing is open.
+func (b *Bot) accept(ctx context.Context, update gotgbot.Update) {
 	if press := update.CallbackQuery; press != nil && press.Message != nil {
-		if !b.obeys(press.From, press.Message.GetChat()) {
-			return nil
-		}
-		_, _ = b.Client.AnswerCallbackQueryWithContext(ctx, press.Id, nil) // only stops the button's spinner
-		o, ok := order.Decode(press.Data)
-		if !ok {
-			return nil
-		}
-		return func(ctx context.Context) { b.pressed(ctx, o, press.Message.GetMessageId()) }
+		b.acceptPress(ctx, press)
+	} else if m := update.Message; m != nil && m.From != nil && m.ForwardOrigin == nil {
+		b.acceptMessage(ctx, m)
 	}
+}
 
-	message := update.Message
-	if message == nil || message.From == nil || message.ForwardOrigin != nil {
-		return nil
-	}
+func (b *Bot) acceptMessage(ctx context.Context, message *gotgbot.Message) {
 	if message.MigrateToChatId != 0 && message.Chat.Id == b.Client.Chat() {
 		b.Client.Follow(message.MigrateToChatId)
 	}
 	name, addressee, argument := splitCommand(message.Text)
 	sentAt := time.Unix(message.Date, 0)
-	if name == "start" && b.pair(argument, message) {
-		return nil
+	switch {
+	case name == "start" && b.pair(argument, message):
+	case time.Since(sentAt) > remote.MaxAge: // Telegram keeps a message for a day while nobody polls
+	case name == "start" && argument == "" && b.explainPairing(ctx, message):
+	case !b.obeys(*message.From, message.Chat):
+	case name == "" && message.Chat.Type != gotgbot.ChatTypePrivate:
+	case addressee == "" || b.isMe(ctx, addressee):
+		b.server.Command(ctx, remote.Request{From: b.owner(sentAt), Name: name, Argument: argument})
 	}
-	if !b.obeys(*message.From, message.Chat) || time.Since(sentAt) > maxAge {
-		return nil
+}
+
+func (b *Bot) acceptPress(ctx context.Context, press *gotgbot.CallbackQuery) {
+	if !b.obeys(press.From, press.Message.GetChat()) {
+		return
 	}
-	if name == "" && message.Chat.Type != gotgbot.ChatTypePrivate || addressee != "" && !b.isMe(ctx, addressee) {
-		return nil
+	acknowledge := func(ctx context.Context) {
+		_, _ = b.Client.AnswerCallbackQueryWithContext(ctx, press.Id, nil) // only stops the button's spinner
 	}
-	return func(ctx context.Context) { b.command(ctx, name, argument, sentAt) }
+	o, ok := order.Decode(press.Data)
+	if !ok {
+		b.within(ctx, acknowledge)
+		return
+	}
+	id := press.Message.GetMessageId()
+	b.server.Press(ctx, remote.Press{
+		From: b.owner(time.Time{}), Order: o, Message: strconv.FormatInt(id, 10), PostedAt: time.Unix(press.Message.GetDate(), 0),
+		Acknowledge: acknowledge,
+		Withdraw: func(ctx context.Context, all bool) {
+			if all {
+				b.Client.RemoveButtons(ctx, id)
+			} else if message, ok := press.Message.(gotgbot.Message); ok && message.ReplyMarkup != nil {
+				b.Client.SetButtons(ctx, id, without(message.ReplyMarkup.InlineKeyboard, press.Data))
+			}
+		},
+	})
+}
+
+// without returns rows of buttons without the one that has the given data.
+func without(rows [][]telegram.Button, data string) (kept [][]telegram.Button) {
+	for _, row := range rows {
+		if row = slices.DeleteFunc(row, func(b telegram.Button) bool { return b.CallbackData == data }); len(row) > 0 {
+			kept = append(kept, row)
+		}
+	}
+	return kept
+}
+
+func (b *Bot) owner(sentAt time.Time) remote.User {
+	paired := b.Client.Config
+	return remote.User{
+		Origin: order.FromTelegram, Phone: order.Phone{Chat: paired.Chat, User: paired.Owner(), SentAt: sentAt}, Private: b.Client.Chat() > 0,
+	}
 }
 
 func (b *Bot) obeys(user gotgbot.User, chat gotgbot.Chat) bool {
@@ -67,9 +101,11 @@ func splitCommand(text string) (name, addressee, argument string) {
 
 func (b *Bot) isMe(ctx context.Context, username string) bool {
 	if b.username == "" {
-		if me, err := b.Client.GetMeWithContext(ctx, nil); err == nil {
-			b.username = me.Username
-		}
+		b.within(ctx, func(ctx context.Context) {
+			if me, err := b.Client.GetMeWithContext(ctx, nil); err == nil {
+				b.username = me.Username
+			}
+		})
 	}
 	return strings.EqualFold(username, b.username)
 }

@@ -6,6 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/PaulSonOfLars/gotgbot/v2"
@@ -29,12 +32,14 @@ type Offer struct {
 	path string
 }
 
-func (s *Seat) offerPath(code string) string { return s.base + ".offer-" + notify.Fingerprint(code) }
+func (l *PollLock) offerPath(code string) string {
+	return l.base + ".offer-" + notify.Fingerprint(code)
+}
 
 // Offer makes a code that works until the given time.
-func (s *Seat) Offer(until time.Time) (Offer, error) {
+func (l *PollLock) Offer(until time.Time) (Offer, error) {
 	code := rand.Text()
-	offer := Offer{code, s.offerPath(code)}
+	offer := Offer{code, l.offerPath(code)}
 	if err := writeJSON(offer.path, until); err != nil {
 		return Offer{}, fmt.Errorf("cannot store the pairing code: %w", err)
 	}
@@ -61,8 +66,8 @@ type pairingRecord struct {
 }
 
 // Announce tells the running bots that a pairing has been saved.
-func (s *Seat) Announce(chat, user int64) error {
-	return writeJSON(s.base+".paired", pairingRecord{chat, user, time.Now()})
+func (l *PollLock) Announce(chat, user int64) error {
+	return writeJSON(l.base+".paired", pairingRecord{chat, user, time.Now()})
 }
 
 // superseded reports whether someone else has been paired since this bot read its settings.
@@ -76,10 +81,8 @@ func (b *Bot) superseded() bool {
 // pair reports whether the message holds an open offer's code, and uses it up.
 func (b *Bot) pair(code string, message *gotgbot.Message) bool {
 	path := b.Seat.offerPath(code)
-	var until time.Time
-	data, err := os.ReadFile(path)
 	// A group's anonymous admin writes as a bot, and that id is the same for all of them.
-	if err != nil || json.Unmarshal(data, &until) != nil || message.From.IsBot || os.Remove(path) != nil || time.Now().After(until) {
+	if !isOpen(path) || message.From.IsBot || os.Remove(path) != nil {
 		return false
 	}
 	p := Pairing{Chat: message.Chat.Id, User: message.From.Id, Name: notify.PlainName(message.From.FirstName)}
@@ -88,6 +91,33 @@ func (b *Bot) pair(code string, message *gotgbot.Message) bool {
 	}
 	if err := writeJSON(path+".taken", p); err != nil {
 		b.Log.Warn("cannot record a pairing", "error", err)
+	}
+	return true
+}
+
+func isOpen(offerPath string) bool {
+	var until time.Time
+	data, err := os.ReadFile(offerPath)
+	return err == nil && json.Unmarshal(data, &until) == nil && time.Now().Before(until)
+}
+
+// explainPairing answers a /start that lacks its code, and reports whether a pairing is open.
+// A chat gets that answer at most once a minute, and it gives nothing away.
+func (b *Bot) explainPairing(ctx context.Context, message *gotgbot.Message) bool {
+	files, _ := os.ReadDir(b.Seat.dir())
+	if !slices.ContainsFunc(files, func(file os.DirEntry) bool {
+		path := filepath.Join(b.Seat.dir(), file.Name())
+		return strings.HasPrefix(path, b.Seat.base+".offer-") && isOpen(path)
+	}) {
+		return false
+	}
+	if b.server.Claims.Claim(fmt.Sprint("start ", message.Chat.Id, " ", message.Date/60)) {
+		b.within(ctx, func(ctx context.Context) {
+			const text = "That has no pairing code. Open the link or scan the QR code that `claude-rc setup telegram` shows, and press Start there."
+			if _, err := b.Client.SendMessageWithContext(ctx, message.Chat.Id, text, nil); err != nil {
+				b.Log.Warn("cannot explain the pairing", "error", err)
+			}
+		})
 	}
 	return true
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func TestCodeWorksOnceAndUntilItExpires(t *testing.T) {
-	b := &Bot{Seat: NewSeat(t.TempDir(), "1:a"), Log: slog.New(slog.DiscardHandler)}
+	b := &Bot{Seat: NewPollLock(t.TempDir(), "1:a"), Log: slog.New(slog.DiscardHandler)}
 	message := &gotgbot.Message{From: &gotgbot.User{Id: 7}, Chat: gotgbot.Chat{Id: -1}, IsTopicMessage: true, MessageThreadId: 3}
 	expired, _ := b.Seat.Offer(time.Now().Add(-time.Second))
 	open, _ := b.Seat.Offer(time.Now().Add(OfferLife))

@@ -171,11 +171,14 @@ func defuse(text string) []gotgbot.MessageEntity {
 
 // RemoveButtons takes the buttons off a message. Failure is harmless, since a
 // session refuses a button that is out of date.
-func (c *Client) RemoveButtons(ctx context.Context, message int64) {
+func (c *Client) RemoveButtons(ctx context.Context, message int64) { c.SetButtons(ctx, message, nil) }
+
+// SetButtons replaces the buttons of a message, and likewise ignores a failure.
+func (c *Client) SetButtons(ctx context.Context, message int64, rows [][]Button) {
 	const limit = 3 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	_, _, _ = c.EditMessageReplyMarkupWithContext(ctx, &gotgbot.EditMessageReplyMarkupOpts{
-		ChatId: c.Chat(), MessageId: message, ReplyMarkup: gotgbot.InlineKeyboardMarkup{InlineKeyboard: [][]Button{}},
+		ChatId: c.Chat(), MessageId: message, ReplyMarkup: gotgbot.InlineKeyboardMarkup{InlineKeyboard: append([][]Button{}, rows...)},
 	})
 }

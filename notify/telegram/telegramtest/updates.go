@@ -1,6 +1,7 @@
 package telegramtest
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strconv"
@@ -53,7 +54,7 @@ func (s *Server) getUpdates(r *http.Request) (any, *Refusal) {
 	}
 	updates := append(append([]object{}, s.repeats...), s.updates...)
 	s.poller, s.repeats = nil, nil
-	return updates, nil
+	return updates[:min(len(updates), int(cmp.Or(number(r, "limit"), 100)))], nil
 }
 
 // Polled reports whether a poll is waiting.
@@ -109,7 +110,15 @@ func (s *Server) Press(from int64, m Message, label string) Update {
 		s.t.Fatalf("no button %q under %+v", label, m)
 	}
 	return s.push("callback_query", object{"from": user(from), "chat_instance": "1", "data": m.Buttons[i].Data,
-		"message": object{"message_id": m.ID, "chat": chat(m.Chat), "date": m.At.Unix()}})
+		"message": object{"message_id": m.ID, "chat": chat(m.Chat), "date": m.At.Unix(), "reply_markup": keyboard(m.Buttons)}})
+}
+
+func keyboard(buttons []Button) object {
+	var rows [][]object
+	for _, b := range buttons {
+		rows = append(rows, []object{{"text": b.Text, "url": b.URL, "callback_data": b.Data}})
+	}
+	return object{"inline_keyboard": rows}
 }
 
 // Repeat delivers an update a second time.

@@ -1,43 +1,35 @@
-package bot
+package remote
 
 import (
-	"context"
 	"regexp"
 	"strings"
 
 	"claude-rc/notify"
 	"claude-rc/notify/order"
-	"claude-rc/notify/telegram"
 )
 
 var keypad = [][]string{{"Esc", "Enter", "Up", "Down", "Tab"}, {"1", "2", "3", "4"}}
 
-// showScreen offers keys only under a screen that has arrived whole.
-func (b *Bot) showScreen(ctx context.Context, reply order.Reply) {
-	var buttons [][]telegram.Button
-	for _, labels := range keypad {
-		var row []telegram.Button
-		for _, label := range labels {
-			row = append(row, telegram.OrderButton(label, order.Order{
-				Verb: order.Press, Tab: reply.Session.Tab, Run: reply.Session.Run, Ticket: reply.Ticket, Key: strings.ToLower(label),
-			}))
-		}
-		buttons = append(buttons, row)
-	}
-
-	parts := pages(narrow(reply.Screen))
+// screenMessages puts the keys under the last message, so that they come only with a screen that has arrived whole.
+func screenMessages(reply order.Reply, limit int) (messages []Message) {
+	parts := pages(narrow(reply.Screen), limit)
 	if len(parts) == 0 {
 		parts = []string{"(The screen is empty.)"}
 	}
-	for i, part := range parts {
-		message := telegram.Message{Text: part, Monospace: true, Silent: true}
-		if i == len(parts)-1 {
-			message.Buttons = buttons
-		}
-		if !b.reply(ctx, message) {
-			return
-		}
+	for _, part := range parts {
+		messages = append(messages, Message{Text: part, Monospace: true, Silent: true})
 	}
+	last := &messages[len(messages)-1]
+	for _, labels := range keypad {
+		var row []Button
+		for _, label := range labels {
+			row = append(row, Button{label, order.Order{
+				Verb: order.Press, Tab: reply.Session.Tab, Run: reply.Session.Run, Ticket: reply.Ticket, Key: strings.ToLower(label),
+			}})
+		}
+		last.Buttons = append(last.Buttons, row)
+	}
+	return messages
 }
 
 var (

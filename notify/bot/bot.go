@@ -1,0 +1,130 @@
+// Package bot carries the paired user's commands and buttons from Telegram to a [remote.Server].
+//
+// Every claude-rc runs a [Bot], and the one that holds the [PollLock] polls for all.
+package bot
+
+import (
+	"context"
+	"log/slog"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/PaulSonOfLars/gotgbot/v2"
+
+	"claude-rc/notify"
+	"claude-rc/notify/remote"
+	"claude-rc/notify/telegram"
+)
+
+// Sessions reaches every running claude-rc.
+type Sessions = remote.Sessions
+
+// Bot is the two-way side of Telegram. With no owner it only completes pairings.
+type Bot struct {
+	Client   *telegram.Client
+	Seat     *PollLock
+	Sessions Sessions
+	History  func(notify.Query) ([]notify.Alert, error)
+	Conflict func(cause string) // called once, if another program is using the bot
+	Since    time.Time          // when the settings were read
+	Log      *slog.Logger
+
+	server   *remote.Server
+	conflict sync.Once
+	username string
+}
+
+// Run polls whenever this process has the lock, until ctx is done.
+func (b *Bot) Run(ctx context.Context) {
+	if b.server == nil {
+		b.server = remote.NewServer(remote.Config{
+			Transport: chat{b.Client}, Sessions: b.Sessions, History: b.History, Log: b.Log,
+			Claims: remote.NewClaims(b.Seat.base + ".claims"), Pace: notify.NewPace(b.Seat.dir(), b.Client.Channel()),
+		})
+	}
+	var serving sync.WaitGroup
+	defer serving.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	serving.Go(func() { b.server.Run(ctx) })
+
+	for {
+		if ours, substitute := b.Seat.try(); ours {
+			b.pollWhileHolder(ctx, substitute)
+			if b.superseded() {
+				b.Log.Info("another chat or user has been paired, so a later claude-rc must poll")
+				return
+			}
+		}
+		if !sleep(ctx, lockInterval) {
+			return
+		}
+	}
+}
+
+// pollWhileHolder returns when ctx is done, the lock has passed on, or the pairing has changed.
+func (b *Bot) pollWhileHolder(ctx context.Context, substitute bool) {
+	b.Log.Info("polling Telegram", "substitute", substitute)
+	var beside sync.WaitGroup
+	defer b.Seat.release()
+	defer beside.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+
+	beside.Go(func() {
+		defer stop()
+		for ours := true; ours; ours, substitute = b.Seat.try() {
+			interval := lockInterval
+			if substitute {
+				interval = substituteInterval
+			}
+			if !sleep(ctx, interval) {
+				return
+			}
+		}
+	})
+	if b.Client.Config.Owner() != 0 {
+		beside.Go(func() { b.within(ctx, b.publishMenu) })
+	}
+	b.poll(ctx)
+}
+
+func (b *Bot) within(ctx context.Context, job func(context.Context)) {
+	ctx, cancel := context.WithTimeout(ctx, notify.SendTimeout)
+	defer cancel()
+	notify.Guard(b.Log, func() { job(ctx) })
+}
+
+func (b *Bot) publishMenu(ctx context.Context) {
+	var menu []gotgbot.BotCommand
+	for _, c := range remote.Commands() {
+		menu = append(menu, gotgbot.BotCommand{Command: c.Name, Description: c.Help})
+	}
+	err := b.Client.InChat(func(chat int64) error {
+		_, err := b.Client.SetMyCommandsWithContext(ctx, menu, &gotgbot.SetMyCommandsOpts{Scope: gotgbot.BotCommandScopeChat{ChatId: chat}})
+		return err
+	})
+	if err != nil {
+		b.Log.Warn("cannot set Telegram's command menu", "error", err)
+	}
+}
+
+// chat is the paired chat as a [remote.Transport].
+type chat struct{ client *telegram.Client }
+
+func (chat) MaxText() int { return telegram.MaxText }
+
+func (c chat) Send(ctx context.Context, m remote.Message) error {
+	message := telegram.Message{Text: m.Text, Monospace: m.Monospace, Silent: m.Silent}
+	message.ReplyTo, _ = strconv.ParseInt(m.ReplyTo, 10, 64)
+	for _, buttons := range m.Buttons {
+		var row []telegram.Button
+		for _, button := range buttons {
+			row = append(row, telegram.OrderButton(button.Label, button.Order))
+		}
+		message.Buttons = append(message.Buttons, row)
+	}
+	_, err := c.client.Say(ctx, message)
+	return err
+}

@@ -1,0 +1,112 @@
+package remote
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"claude-rc/notify"
+	"claude-rc/notify/order"
+)
+
+// Command is one thing that the user can type. It either gives an order to one
+// session or answers a question.
+type Command struct {
+	Name string
+	Help string
+
+	verb   order.Verb
+	answer func(s *Server, ctx context.Context, argument string) (lines []string)
+}
+
+// Commands returns every command, in the order of the menu.
+func Commands() []Command {
+	return []Command{
+		{Name: "status", Help: "What each session is doing", answer: (*Server).status},
+		{Name: "history", Help: "The latest alerts", answer: (*Server).history},
+		{Name: "restart", Help: "Restart a session and resume its conversation", verb: order.Restart},
+		{Name: "pause", Help: "Turn automatic restarts off", verb: order.Pause},
+		{Name: "resume", Help: "Turn automatic restarts on", verb: order.Resume},
+		{Name: "screen", Help: "See the terminal and press a key (needs --remote-keys)", verb: order.Screen},
+		{Name: "help", Help: "List the commands", answer: (*Server).help},
+	}
+}
+
+// Help returns the list of commands as the user reads it.
+func Help() string {
+	var text strings.Builder
+	for _, c := range Commands() {
+		fmt.Fprintf(&text, "/%s: %s\n", c.Name, c.Help)
+	}
+	return text.String() + "A project's name after a command picks its session. Nothing you write here reaches Claude."
+}
+
+// command serves a request. Anything that is not in the table gets the help.
+func (s *Server) command(ctx context.Context, r Request) {
+	all, c := Commands(), Command{answer: (*Server).help}
+	if i := slices.IndexFunc(all, func(c Command) bool { return c.Name == r.Name }); i >= 0 {
+		c = all[i]
+	}
+	if c.answer == nil {
+		s.choose(ctx, c, r)
+		return
+	}
+	s.replies.answer(func(ctx context.Context) (messages []Message) {
+		for _, page := range pages(c.answer(s, ctx, r.Argument), s.Transport.MaxText()) {
+			messages = append(messages, Message{Text: page})
+		}
+		return messages
+	})
+}
+
+const noSuchSession = "No such session is running. /status lists them all."
+
+func (*Server) help(context.Context, string) []string { return []string{Help()} }
+
+func (s *Server) status(ctx context.Context, name string) (lines []string) {
+	for _, session := range order.Matching(s.Sessions.List(ctx), name) {
+		progress := notify.Span(time.Duration(session.SinceProgress) * time.Second)
+		lines = append(lines, session.Project+": "+session.Doing(),
+			fmt.Sprintf("Progress %s ago. Link: %s. Restarts: %d.", progress, session.Link, session.Restarts))
+		if session.LastCure != "" {
+			lines = append(lines, "Last cure: "+session.LastCure+".")
+		}
+		lines = append(lines, strings.TrimSpace("Next: "+session.Next+". "+session.URL), "")
+	}
+	if lines == nil {
+		return []string{noSuchSession}
+	}
+	return lines
+}
+
+func (s *Server) history(_ context.Context, project string) (lines []string) {
+	const shown = 12
+	alerts, err := s.History(notify.Query{Project: project, Limit: shown})
+	if err != nil {
+		return []string{"Cannot read the history: " + err.Error()}
+	} else if len(alerts) == 0 {
+		return []string{"No alerts yet."}
+	}
+	for _, a := range alerts {
+		lines = append(lines, a.Time.Format("Jan 2 15:04  ")+a.Title)
+	}
+	return lines
+}
+
+// pages joins lines into as few messages as will hold them.
+func pages(lines []string, limit int) []string {
+	var all []string
+	for _, line := range lines {
+		if last := len(all) - 1; last >= 0 && notify.Length(all[last]+line) < limit {
+			all[last] += "\n" + line
+		} else if line != "" {
+			all = append(all, line)
+		}
+	}
+	for i, page := range all {
+		all[i] = strings.TrimRight(page, "\n")
+	}
+	return all
+}

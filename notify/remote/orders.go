@@ -1,0 +1,81 @@
+package remote
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"claude-rc/notify/order"
+)
+
+// How long a button works. One without a ticket, such as a choice of session, is
+// tied to nothing that would end, so it is as short-lived as a typed command.
+const (
+	choiceLife = MaxAge
+	ticketLife = 24 * time.Hour
+)
+
+// choose gives a command's order to the one session that is meant, or asks which.
+func (s *Server) choose(ctx context.Context, c Command, r Request) {
+	sessions := order.Matching(s.Sessions.List(ctx), r.Argument)
+	var buttons [][]Button
+	for _, session := range sessions {
+		o := order.Order{Verb: c.verb, Tab: session.Tab, Run: session.Run}
+		if len(sessions) == 1 {
+			s.give(ctx, r.From, o, "")
+			return
+		}
+		label := session.Project + ", " + string(session.State)
+		if len(order.Matching(sessions, session.Project)) > 1 {
+			label += fmt.Sprintf(" (pid %d)", session.PID)
+		}
+		buttons = append(buttons, []Button{{label, o}})
+	}
+	if buttons == nil {
+		s.replies.say(Message{Text: noSuchSession})
+		return
+	}
+	s.replies.say(Message{Text: "/" + c.Name + ": which session?", Buttons: buttons})
+}
+
+func (s *Server) pressed(ctx context.Context, p Press) {
+	// A message's buttons are alternatives, except that the user may still want to restart after Wait.
+	keepsOthers := p.Order.Verb == order.Wait
+	life, claim := ticketLife, fmt.Sprint("button ", p.From.Phone.Chat, " ", p.Message)
+	if p.Order.Ticket == "" {
+		life = choiceLife
+	}
+	if keepsOthers {
+		claim += " " + p.Order.Encode()
+	}
+
+	switch {
+	case time.Since(p.PostedAt) > life:
+		s.replies.say(Message{Text: "That button has expired, so nothing was done. /help lists the commands.", ReplyTo: p.Message})
+		keepsOthers = false
+	case !s.Claims.Claim(claim):
+		s.replies.say(Message{Text: "That button is used up and out of date, so nothing was done.", ReplyTo: p.Message})
+	default:
+		keepsOthers = s.give(ctx, p.From, p.Order, p.Message) && keepsOthers
+	}
+	s.replies.act(func(ctx context.Context) { p.Withdraw(ctx, !keepsOthers) })
+}
+
+// give passes an order on, queues the result, and reports whether it was carried out.
+func (s *Server) give(ctx context.Context, from User, o order.Order, replyTo string) bool {
+	if (o.Verb == order.Screen || o.Verb == order.Press) && !from.Private {
+		s.replies.say(Message{Text: "The screen and its keys are for a private chat only.", ReplyTo: replyTo})
+		return false
+	}
+	o.Origin, o.Phone = from.Origin, from.Phone
+	reply, err := s.Sessions.Give(ctx, o)
+	if err != nil {
+		s.replies.say(Message{Text: "That session has ended, or does not answer.", ReplyTo: replyTo})
+		return false
+	}
+	s.replies.say(Message{Text: reply.Session.Project + ": " + reply.Text, ReplyTo: replyTo, Silent: true})
+	if reply.Ticket != "" {
+		s.replies.say(screenMessages(reply, s.Transport.MaxText())...)
+	}
+	return reply.Done
+}
