@@ -38,6 +38,12 @@ type Reader struct {
 // NewReader returns a reader of the files under dir.
 func NewReader(dir Dir) *Reader { return &Reader{dir: dir} }
 
+// Dir returns the folder that is read.
+func (r *Reader) Dir() Dir { return r.dir }
+
+// Follow turns to another folder, for a Claude that does not keep its files where we thought.
+func (r *Reader) Follow(dir Dir) { r.dir, r.pid, r.main = dir, 0, nil }
+
 // Begin starts a run: a process that began at the given time, with the given prompt.
 func (r *Reader) Begin(start time.Time, prompt string) {
 	r.runStart, r.readAt, r.newsFrom = start, start, start
@@ -123,6 +129,9 @@ func (r *Reader) readTranscripts(now time.Time, final bool) {
 		r.main, r.subagents = &tail{path: path}, map[string]*tail{}
 		r.ledger.Legibility, r.ledger.EverFound = Garbled, true
 	}
+	if final {
+		r.main.skipBacklog()
+	}
 	if err := r.follow(r.main, ""); err != nil {
 		// It has moved, perhaps to a worktree's folder. What we have read stays old.
 		r.main, r.newsFrom, r.ledger.Legibility = nil, r.readAt, Missing
@@ -166,7 +175,14 @@ func (r *Reader) follow(t *tail, thread string) error {
 		return err
 	}
 	if t.continues(info) {
-		return t.read(info, func(line []byte) { r.take(parseRow(line), thread, false) })
+		if !t.behind {
+			t.newSince = r.readAt
+		}
+		err = t.read(info, func(line []byte) { r.take(parseRow(line), thread, t.newSince, false) })
+		if t.behind {
+			r.ledger.Steps++ // what is yet to be read may be a step
+		}
+		return err
 	}
 
 	// In a file that is new to us, or has been rewritten, a row is news only by its time.
@@ -184,12 +200,13 @@ func (r *Reader) follow(t *tail, thread string) error {
 	}
 	for _, row := range rows {
 		at = cmp.Or(row.time(), at)
-		r.take(row, thread, at.Before(newsFrom.Truncate(time.Millisecond)))
+		r.take(row, thread, r.readAt, at.Before(newsFrom.Truncate(time.Millisecond)))
 	}
 	return err
 }
 
-func (r *Reader) take(row row, thread string, old bool) {
+// take folds in a row that was written after the given time.
+func (r *Reader) take(row row, thread string, after time.Time, old bool) {
 	if thread == "" {
 		r.ledger.remember(row)
 	}
@@ -198,7 +215,7 @@ func (r *Reader) take(row row, thread string, old bool) {
 	case row.Type == "":
 		r.ledger.Steps++ // it may have been a step, and doubt must not kill
 	case thread == "":
-		r.ledger.addMain(row, cmp.Or(row.time(), r.readAt))
+		r.ledger.addMain(row, cmp.Or(row.time(), after))
 	default:
 		r.ledger.add(row, thread)
 	}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/shirou/gopsutil/v3/process"
 )
@@ -20,8 +19,6 @@ type Process struct {
 	Group   int
 	Start   string // in the form of procStart in Claude Code's status file
 	Stopped bool
-
-	reaped time.Duration // processor time of the children that it has waited for
 }
 
 // Current looks the process up again. It reports false once the process has ended.
@@ -46,6 +43,22 @@ func (p Process) Args() []string {
 	args, _ := commandLine(p)
 	return args
 }
+
+// Getenv returns one variable of the environment that the process was started with.
+// The rest can hold secrets, and is not kept.
+func (p Process) Getenv(name string) (string, error) {
+	entries, err := environment(p)
+	for _, entry := range entries {
+		if value, found := strings.CutPrefix(entry, name+"="); found {
+			return strings.Clone(value), nil
+		}
+	}
+	return "", err
+}
+
+// File returns the path of the file that the process has open as a descriptor, or ""
+// if that is closed, a pipe or a socket.
+func (p Process) File(descriptor int) (string, error) { return openFile(p, descriptor) }
 
 // Program returns the file name of the executable, or "." if it cannot be read.
 func (p Process) Program() string {
@@ -74,14 +87,6 @@ func (p Process) signal(signals ...syscall.Signal) {
 			_ = syscall.Kill(p.PID, sig) // it may have ended since
 		}
 	}
-}
-
-func (p Process) cpuTime() time.Duration {
-	times, err := p.handle().Times()
-	if err != nil {
-		return 0
-	}
-	return time.Duration((times.User+times.System)*float64(time.Second)) + p.reaped
 }
 
 func (p Process) handle() *process.Process {

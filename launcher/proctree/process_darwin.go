@@ -15,9 +15,6 @@ const (
 	statZombie  = 5
 )
 
-// countsReaped says whether a process's time includes that of its ended children.
-const countsReaped = false
-
 // Find looks up a live process with one sysctl, where gopsutil would run ps.
 func Find(pid int) (Process, bool) {
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
@@ -34,16 +31,30 @@ func Find(pid int) (Process, bool) {
 // commandLine keeps the arguments apart. gopsutil splits the output of ps at
 // spaces, which would take a prompt that mentions an option for the option.
 func commandLine(p Process) ([]string, error) {
+	args, _, err := startBlock(p)
+	return args, err
+}
+
+func environment(p Process) ([]string, error) {
+	_, env, err := startBlock(p)
+	if err == nil && strings.Join(env, "") == "" {
+		return nil, errors.New("the system hides the environment")
+	}
+	return env, err
+}
+
+// startBlock returns the arguments and the environment that a process was started with.
+func startBlock(p Process) (args, env []string, err error) {
 	raw, err := unix.SysctlRaw("kern.procargs2", p.PID)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if len(raw) < 4 {
-		return nil, errors.New("no arguments")
+		return nil, nil, errors.New("no arguments")
 	}
-	// The count, the executable's path, padding, the arguments, the environment.
-	count := int(binary.NativeEndian.Uint32(raw))
+	// The block holds the count, the executable's path, padding, the arguments and the environment.
 	_, rest, _ := strings.Cut(string(raw[4:]), "\x00")
-	args := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
-	return args[:min(count, len(args))], nil
+	words := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
+	count := min(int(binary.NativeEndian.Uint32(raw)), len(words))
+	return words[:count:count], words[count:], nil
 }

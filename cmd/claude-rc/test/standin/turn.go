@@ -35,7 +35,7 @@ func (c *claude) prompt(text, script string) {
 	c.setStatus("busy", "")
 	c.append(row{"type": "user", "permissionMode": c.mode, "origin": row{"kind": "human"}, "message": row{"role": "user", "content": text}})
 	c.print("> " + text)
-	c.log("prompt", text)
+	c.log("prompt", withAttachments(text))
 	go c.turn(script)
 }
 

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"claude-rc/launcher/proctree"
 	"claude-rc/watch"
 )
 
@@ -20,7 +21,10 @@ type Claude struct {
 	Env  []string
 }
 
-const askTimeout = 10 * time.Second
+const (
+	askTimeout     = 10 * time.Second
+	configVariable = "CLAUDE_CONFIG_DIR"
+)
 
 // Getenv returns a variable of Claude's environment.
 func (c Claude) Getenv(name string) string {
@@ -34,6 +38,27 @@ func (c Claude) Getenv(name string) string {
 
 // Dir returns the folder of its files.
 func (c Claude) Dir() watch.Dir { return watch.FindDir(c.Getenv) }
+
+// dirOf returns the folder in which one of the processes, by its own environment, has a status
+// file: a wrapper may have named another folder than ours. Without one, it reports whether
+// some process would not tell.
+func (c Claude) dirOf(members []proctree.Process) (dir watch.Dir, unknown bool) {
+	for _, p := range members {
+		if p.Group != members[0].Group {
+			continue // a command may run a Claude of its own
+		}
+		value, err := p.Getenv(configVariable)
+		if err != nil {
+			unknown = unknown || p.Alive()
+			continue
+		}
+		dir = Claude{Env: append(slices.Clip(c.Env), configVariable+"="+value)}.Dir()
+		if _, legibility := dir.Status(p.PID); legibility != watch.Missing {
+			return dir, false
+		}
+	}
+	return "", unknown
+}
 
 // Ask runs one of its commands that start no session, away from our terminal.
 func (c Claude) Ask(ctx context.Context, args ...string) (string, error) {

@@ -1,0 +1,124 @@
+package sensor
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A view is what a screen says of the step that Claude is on. From the top, a screen
+// holds the conversation, the spinner's line with hints under it, and the input box.
+type view struct {
+	words  string // the end of the conversation, without layout and timers
+	tokens string // the spinner's count
+	hook   string // the event whose hook is running, in lower case
+
+	attempt string // the number of a retry that follows a refusal
+	pausing bool   // and Claude is waiting to make it
+}
+
+var (
+	// Text in the conversation is indented or follows a bullet, so it cannot begin a line like this.
+	// With reduced motion the spinner is a bullet too, and only its brackets tell it apart.
+	spinnerLine = regexp.MustCompile(`^[·✢✳✶✻✽*] .*(…|etrying)|^[●⏺] \S+… \(.*\)$`)
+	tokenCount  = regexp.MustCompile(`[↓↑] ([\d.,]+k?) tokens`)
+	queueHint   = regexp.MustCompile(`^  ⎿[\s\x{a0}]+Queued`)
+	runningHook = regexp.MustCompile(`\(running (\w+) hook`)
+	// A stream that hangs is retried too, as "API error" or "Request timed out".
+	refusal = regexp.MustCompile(`^\S (?:429|5\d\d|Rate limited|API overloaded|Server error|Connection (?:dropped|refused))\b.* · [Rr]etrying( in)?.* · attempt (\d+)`)
+	timer   = regexp.MustCompile(`\b\d+(\.\d+)?(ms|[smh])\b`)
+)
+
+const (
+	// noticeIndent is the least indent of a notice that Claude sets against the right edge.
+	noticeIndent = 24
+	// wordsKept is enough letters to tell one end of a conversation from another.
+	wordsKept = 200
+)
+
+func readView(screen string) view {
+	conversation, spinner := splitAtSpinner(aboveInputBox(strings.Split(screen, "\n")))
+	v := view{words: lastWords(withoutQueue(conversation))}
+	if m := tokenCount.FindStringSubmatch(spinner); m != nil {
+		v.tokens = m[1]
+	}
+	if m := runningHook.FindStringSubmatch(spinner); m != nil {
+		v.hook = strings.ToLower(m[1])
+	}
+	if m := refusal.FindStringSubmatch(spinner); m != nil {
+		v.pausing, v.attempt = m[1] != "", m[2]
+	}
+	return v
+}
+
+// aboveInputBox cuts the lines at the last rule but one. Without a box it keeps them all.
+func aboveInputBox(lines []string) []string {
+	rules := 0
+	for i, line := range slices.Backward(lines) {
+		if strings.HasPrefix(line, "───") {
+			if rules++; rules == 2 {
+				return lines[:i]
+			}
+		}
+	}
+	return lines
+}
+
+// splitAtSpinner looks for the spinner above any hints. There is none while the lines of a reply come.
+func splitAtSpinner(lines []string) (conversation []string, spinner string) {
+	for i := range slices.Backward(lines) {
+		if line := unwrapped(lines[i:]); spinnerLine.MatchString(line) {
+			return lines[:i], line
+		} else if isReply(line) {
+			break
+		}
+	}
+	return lines, ""
+}
+
+func isReply(line string) bool {
+	return strings.HasPrefix(line, "●") || strings.HasPrefix(line, "⏺")
+}
+
+// unwrapped joins the first line to those that continue it.
+func unwrapped(lines []string) string {
+	joined := lines[0]
+	for _, line := range lines[1:] {
+		rest, indented := strings.CutPrefix(line, "  ")
+		if !indented || strings.HasPrefix(rest, " ") || strings.HasPrefix(rest, "⎿") {
+			break
+		}
+		joined += " " + rest
+	}
+	return joined
+}
+
+// withoutQueue drops the messages that wait under a reply, where they would hide its end.
+func withoutQueue(lines []string) []string {
+	if !slices.ContainsFunc(lines, queueHint.MatchString) {
+		return lines
+	}
+	end := len(lines)
+	for i := end - 1; i > 0 && !isReply(lines[i]); i-- {
+		if strings.HasPrefix(lines[i], "❯") {
+			end = i
+		}
+	}
+	return lines[:end]
+}
+
+func lastWords(lines []string) string {
+	var letters []rune
+	for _, line := range lines {
+		if strings.HasPrefix(line, strings.Repeat(" ", noticeIndent)) {
+			continue
+		}
+		for _, r := range timer.ReplaceAllString(line, "") {
+			if unicode.IsLetter(r) || unicode.IsDigit(r) {
+				letters = append(letters, r)
+			}
+		}
+	}
+	return string(letters[max(0, len(letters)-wordsKept):])
+}
