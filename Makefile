@@ -82,7 +82,8 @@ soak: build
 	$(REAL) -timeout 2h $(TESTS)/soak -faults $(FAULTS) -seed $(SEED)
 
 fuzz:
-	for name in Args Keys Modes; do go test -run '^$$' -fuzz "^Fuzz$$name$$" -fuzztime $(FUZZTIME) ./launcher || exit; done
+	go test -run '^$$' -fuzz '^FuzzArgs$$' -fuzztime $(FUZZTIME) ./launcher/internal/cmdline
+	for name in Keys Modes Grid; do go test -run '^$$' -fuzz "^Fuzz$$name$$" -fuzztime $(FUZZTIME) ./launcher/internal/escape || exit; done
 	go test -run '^$$' -fuzz '^FuzzRows$$' -fuzztime $(FUZZTIME) ./watch
 
 dist: build

@@ -28,5 +28,8 @@ func (b *Budget) Take() time.Duration {
 	return b.MaxBackoff * sixtieths[b.used-1] / 60
 }
 
-// Reset starts the count again, on the user's action or a turn that ends well.
+// Restore takes one restart off the count.
+func (b *Budget) Restore() { b.used = max(0, b.used-1) }
+
+// Reset starts the count again.
 func (b *Budget) Reset() { b.used = 0 }

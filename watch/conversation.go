@@ -16,6 +16,7 @@ type Conversation struct {
 	Steps     int // rows that show progress
 	Prompts   int // prompts other than the one that the run was started with
 	Notes     int // notes of ours that have reached the conversation
+	Advances  int // replies that called a tool or ended their turn, and so were not cut off
 	GoodTurns int // turns that ended well
 	Drops     int // notices that the link went down
 
@@ -158,9 +159,9 @@ func (l *ledger) addUser(r row) {
 	switch _, isNotice := reportedTask(text); {
 	case r.isInterruption():
 		l.endTurn()
-	case isNotice: // it starts a turn too
+	case isNotice, r.Summary: // a notice starts a turn too, and a compaction mends a conversation that was too long
 		l.Failure = Failure{}
-	case r.Origin.Kind == "peer": // it starts a turn, but on no word of the user's
+	case r.Origin.Kind == "peer", r.Origin.Kind == "auto-continuation": // these start a turn, but on no word of the user's
 		l.InTurn, l.Failure = true, Failure{}
 		if strings.Contains(text, NoteMark) {
 			l.Notes++
@@ -183,7 +184,11 @@ func (l *ledger) addAssistant(r row, at time.Time) {
 		l.endTurn()
 	case r.isReply():
 		l.InTurn, l.Failure, l.RepliedAt = true, Failure{}, at
-		if r.Message.StopReason == "end_turn" {
+		ended := r.Message.StopReason == "end_turn"
+		if ended || slices.ContainsFunc(r.Message.Content, func(b block) bool { return b.Type == "tool_use" }) {
+			l.Advances++
+		}
+		if ended {
 			l.GoodTurns++
 			l.endTurn()
 		}

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -12,21 +13,40 @@ import (
 type Failure struct {
 	Cause   Cause
 	ResetAt time.Time // when a usage limit lifts, if the message says
+	Status  int       // of the API's answer; 0 if there was none
 }
 
+var (
+	// Every 429 is recorded as rate_limit, and in older releases only its text tells a usage limit from a throttle.
+	usageLimit = regexp.MustCompile(`(?i)hit your .*limit|limit reached|out of (extra )?usage|\bresets? (at )?(\w{3} )?\d`)
+	// Older releases record these as unknown errors.
+	lostConnection = regexp.MustCompile(`(?i)connection (error|refused|dropped|closed)|unable to connect|timed out|ECONN|ENOTFOUND|socket`)
+)
+
 func parseFailure(r row, at time.Time) Failure {
+	f, text := Failure{Status: r.APIStatus}, r.Message.Content.text()
 	switch {
-	case r.Error == "authentication_failed" || r.APIStatus == http.StatusUnauthorized:
-		return Failure{Cause: CauseLogin}
-	case r.Error == "billing_error" || r.APIStatus == http.StatusPaymentRequired:
-		return Failure{Cause: CauseBilling}
-	case r.Error == "rate_limit" || r.APIStatus == http.StatusTooManyRequests:
-		return Failure{Cause: CauseLimit, ResetAt: parseReset(r.Message.Content.text(), at)}
-	case r.Error == "overloaded" || r.APIStatus >= http.StatusInternalServerError:
-		return Failure{Cause: CauseOverload}
+	case r.Error == "authentication_failed" || f.Status == http.StatusUnauthorized:
+		f.Cause = CauseLogin
+	case r.Error == "billing_error" || f.Status == http.StatusPaymentRequired:
+		f.Cause = CauseBilling
+	case r.Error == "rate_limit" || f.Status == http.StatusTooManyRequests:
+		f.Cause = CauseThrottle
+		if r.APICause == "usage_limit_reached" || usageLimit.MatchString(text) && !strings.Contains(text, "not your usage limit") {
+			f.Cause, f.ResetAt = CauseLimit, cmp.Or(plausibleReset(time.Unix(r.Quota.ResetsAt, 0), text, at), parseReset(text, at))
+		}
+	case r.Error == "overloaded" || f.Status >= http.StatusInternalServerError:
+		f.Cause = CauseOverload
+	case r.Error == "invalid_request" || f.Status == http.StatusBadRequest || f.Status == http.StatusRequestEntityTooLarge:
+		f.Cause = CauseRefused
+	case f.Status == http.StatusRequestTimeout, r.APICause == "connection_failed", f.Status == 0 && lostConnection.MatchString(text):
+		f.Cause = CauseNetwork
+	case r.Error == "server_error":
+		f.Cause = CauseOverload
 	default:
-		return Failure{Cause: CauseAPIError}
+		f.Cause = CauseAPIError
 	}
+	return f
 }
 
 var (
@@ -36,36 +56,59 @@ var (
 	resetClock = regexp.MustCompile(`resets? (?:at )?(?:([A-Z][a-z]{2} \d\d?)(?:,| at) )?(\d\d?)(:\d\d)? ?([ap]m)(?: \(([\w/+-]+)\))?`)
 )
 
-// parseReset returns the reset time that a message written at the given time
-// names, or zero where it names none that lies ahead.
+// justPassed is how far in the past a reset time may lie and still mean the present
+// limit: clocks differ, and a limit lifts a little late.
+const justPassed = 30 * time.Minute
+
+// parseReset returns the reset time that a message written at the given time names.
+// One that has just passed is returned as the message's own time. It is zero where
+// the message names none that the limit can have.
 func parseReset(text string, at time.Time) time.Time {
 	var reset time.Time
 	if m := resetEpoch.FindStringSubmatch(text); m != nil {
 		seconds, _ := strconv.ParseInt(m[1], 10, 64)
 		reset = time.Unix(seconds, 0)
 	} else if m := resetClock.FindStringSubmatch(text); m != nil {
-		reset = nextOccurrence(m[1], m[2]+cmp.Or(m[3], ":00")+m[4], m[5], at)
+		reset = nextOccurrence(m[1], m[2]+cmp.Or(m[3], ":00")+m[4], m[5], at.Add(-justPassed))
 	}
-	if !reset.After(at) {
-		return time.Time{}
-	}
-	return reset
+	return plausibleReset(reset, text, at)
 }
 
-func nextOccurrence(date, clock, zoneName string, at time.Time) time.Time {
+func plausibleReset(reset time.Time, text string, at time.Time) time.Time {
+	if wait := reset.Sub(at); wait < -justPassed || wait > longestLimit(text) {
+		return time.Time{}
+	}
+	return later(reset, at)
+}
+
+// longestLimit returns how long the limit that a message names can last, with some slack for rounding.
+func longestLimit(text string) time.Duration {
+	const slack, day = 5 * time.Minute, 24 * time.Hour
+	switch text = strings.ToLower(text); {
+	case strings.Contains(text, "5-hour"), strings.Contains(text, "session limit"):
+		return 5*time.Hour + slack
+	case strings.Contains(text, "weekly"):
+		return 7*day + slack
+	default:
+		return 31*day + slack
+	}
+}
+
+// nextOccurrence returns the first time after from that fits a date, which may be empty, and a clock time.
+func nextOccurrence(date, clock, zoneName string, from time.Time) time.Time {
 	zone, err := time.LoadLocation(cmp.Or(zoneName, "Local"))
 	if err != nil {
 		return time.Time{}
 	}
-	at = at.In(zone)
-	named, err := time.Parse("Jan 2 3:04pm", cmp.Or(date, at.Format("Jan 2"))+" "+clock)
+	from = from.In(zone)
+	named, err := time.Parse("Jan 2 3:04pm", cmp.Or(date, from.Format("Jan 2"))+" "+clock)
 	if err != nil {
 		return time.Time{}
 	}
 	// The message leaves out the seconds, so only the next minute is sure to be past it.
-	next := time.Date(at.Year(), named.Month(), named.Day(), named.Hour(), named.Minute()+1, 0, 0, zone)
+	next := time.Date(from.Year(), named.Month(), named.Day(), named.Hour(), named.Minute()+1, 0, 0, zone)
 	switch {
-	case next.After(at):
+	case next.After(from):
 		return next
 	case date == "":
 		return next.AddDate(0, 0, 1)

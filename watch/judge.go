@@ -1,22 +1,35 @@
 package watch
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
-// Judge returns the verdict on a session as of its last observation. The first
-// rule that fits decides.
+// Judge returns one verdict on a session as of its last observation: that on its
+// work, or if the work is well, that on its link.
 func Judge(m *Memory) Verdict {
+	work := JudgeWork(m)
+	if link := JudgeLink(m); link.Action != Leave && (work.Action == Leave || work.Action == Unsure) {
+		link.Probe = work.Probe
+		return link
+	}
+	return work
+}
+
+// JudgeWork returns the verdict on Claude and its work. The first rule that fits decides.
+func JudgeWork(m *Memory) Verdict {
 	v := Verdict{}
 	if m.woke {
 		v.Action = Unsure
 	}
-	for _, rule := range []func() Verdict{m.cooked, m.unreadable, m.frozen, m.failed, m.waiting, m.busy, m.deadLink} {
+	for _, rule := range []func() Verdict{m.cooked, m.unreadable, m.frozen, m.failed, m.waiting, m.busy} {
 		found := rule()
 		if found.Action != Leave {
 			v = found
 			break
 		}
 		if !found.Due.IsZero() && (v.Due.IsZero() || found.Due.Before(v.Due)) {
-			v.Cause, v.Due = found.Cause, found.Due
+			v.Cause, v.Due, v.Lone = found.Cause, found.Due, found.Lone
 		}
 	}
 	if m.last.Terminal.Cooked && v.Action == Unsure && m.up && m.last.Conversation.Failure.Cause == "" {
@@ -27,7 +40,7 @@ func Judge(m *Memory) Verdict {
 }
 
 // cooked leaves an external editor or a suspended Claude alone. A pty is also
-// cooked until Claude has started, which excuses nothing.
+// cooked until Claude has started, and that time is not excused.
 func (m *Memory) cooked() Verdict {
 	if m.up && m.last.Terminal.Cooked {
 		return Verdict{Action: Unsure}
@@ -41,12 +54,8 @@ func (m *Memory) unreadable() Verdict {
 	switch {
 	case o.Legibility == Understood:
 		return Verdict{}
-	case m.everUp && !m.up && o.Legibility != Garbled && o.Conversation.RepliedAt.Equal(m.repliedBefore):
-		// An earlier run wrote files that we could read, and this one shows no life at all.
-		if m.SinceProgress() < m.rules.Start {
-			return Verdict{Action: Unsure}
-		}
-		return Verdict{Action: Restart, Cause: CauseNoStart, For: unread, Due: o.Now}
+	case m.resumeHasNoStatus():
+		return m.silentResume(unread)
 	case unread < m.rules.Start:
 		return Verdict{Action: Unsure}
 	case o.Legibility == Missing:
@@ -56,43 +65,34 @@ func (m *Memory) unreadable() Verdict {
 	}
 }
 
-func (m *Memory) frozen() Verdict {
-	timeout := m.rules.Frozen
+// resumeHasNoStatus reports whether an earlier run wrote files that we could read, and this one has written nothing.
+func (m *Memory) resumeHasNoStatus() bool {
+	return m.everUp && !m.up && m.last.Legibility != Garbled && m.last.Conversation.RepliedAt.Equal(m.repliedBefore)
+}
+
+// silentResume tells a dialog, which comes before the status file, from a start
+// that hangs. A Claude at a dialog has drawn on a raw pty, and answers the probe.
+func (m *Memory) silentResume(unread time.Duration) Verdict {
+	o, probedAt := m.last, m.checks.probedAt
+	drawn := o.Terminal.Relayed && o.Terminal.Output > 0 && !o.Terminal.Cooked && !o.Stopped
 	switch {
-	case timeout == 0:
-		return Verdict{}
-	case m.last.Stopped:
-		return m.countdown(CauseFrozen, m.runningAt, m.runningAt.Add(timeout), lead(timeout))
-	case m.probedAt.IsZero() || m.last.Now.Sub(m.probedAt) < m.rules.ProbeHold():
-		return Verdict{}
+	case m.SinceProgress() < m.rules.Start:
+		return Verdict{Action: Unsure}
+	case drawn && probedAt.IsZero():
+		return Verdict{Action: Block, Cause: CauseDialog, For: unread}
+	case drawn && o.Now.Sub(probedAt) < m.rules.Frozen:
+		return Verdict{Action: Unsure}
 	default:
-		// A probe that came late still leaves time for the warning.
-		due := later(m.silentAt().Add(timeout), m.probedAt.Add(m.rules.ProbeHold()+lead(timeout)))
-		return m.countdown(CauseFrozen, m.silentAt(), due, lead(timeout))
+		return Verdict{Action: Restart, Cause: CauseNoStart, For: unread, Due: o.Now}
 	}
 }
 
-func (m *Memory) silentAt() time.Time { return later(m.progressAt, m.outputAt) }
-
-// probeIsDue spaces probes out, since each can leave marks on the screen.
-func (m *Memory) probeIsDue() bool {
-	o := m.last
-	if m.rules.Frozen == 0 || !o.Terminal.Relayed || o.Terminal.Cooked || o.Stopped || !m.probedAt.IsZero() ||
-		o.Legibility != Understood || o.Status.State != Busy && o.Status.State != Waiting {
-		return false
-	}
-	silence := m.rules.Frozen / 3
-	for range m.probes {
-		silence = min(silence*probeFactor, maxProbeGap)
-	}
-	return o.Now.Sub(m.silentAt()) >= silence
-}
-
-// failed restarts only when what ended the turn has passed: a session can stay
-// dead after its limit resets, or after a login elsewhere.
+// failed calls for a restart only when what ended the turn is known to have passed:
+// a session can stay dead after its limit resets, or after a login elsewhere.
 func (m *Memory) failed() Verdict {
-	failure := m.last.Conversation.Failure
-	if failure.Cause == "" {
+	failure, status := m.last.Conversation.Failure, m.last.Status
+	atWork := status.State == Busy || status.State == Waiting && !status.AtMenu()
+	if failure.Cause == "" || atWork && (m.busy().Action != Leave || m.waiting().Action != Leave) {
 		return Verdict{}
 	}
 	v := Verdict{Action: Block, Cause: failure.Cause, For: m.SinceProgress(), AskLogin: failure.Cause == CauseLogin}
@@ -101,8 +101,8 @@ func (m *Memory) failed() Verdict {
 		passed = m.last.Now
 	}
 	if !passed.IsZero() {
-		v.Due = m.postpone(later(passed, m.progressAt.Add(lead(m.rules.Start))), lead(m.rules.Start))
-		if s := m.last.Status; !m.last.Now.Before(passed) && (s.State == Busy || s.State == Waiting && !s.AtMenu()) {
+		v.Due = m.postponeRestart(later(passed, m.progressAt.Add(lead(m.rules.Start))), lead(m.rules.Start)).until
+		if atWork && !m.last.Now.Before(passed) {
 			return Verdict{} // work has resumed
 		} else if !m.last.Now.Before(v.Due) {
 			v.Action = Restart
@@ -113,12 +113,11 @@ func (m *Memory) failed() Verdict {
 
 func (m *Memory) waiting() Verdict {
 	o, timeout := m.last, m.rules.Waiting
-	if o.Status.State != Waiting || timeout == 0 {
-		return Verdict{}
-	}
 	switch {
 	case o.Status.AtMenu() && !o.Conversation.InTurn:
-		return m.after(timeout, Block, CauseMenu)
+		return m.after(cmp.Or(timeout, m.rules.Start), Block, CauseMenu)
+	case o.Status.State != Waiting || timeout == 0:
+		return Verdict{}
 	case o.Conversation.Legibility == Garbled:
 		return m.after(timeout, Block, CauseUnreadable)
 	case m.promptRestarts >= maxPromptRestarts:
@@ -144,34 +143,40 @@ func (m *Memory) waiting() Verdict {
 }
 
 func (m *Memory) busy() Verdict {
-	timeout := m.rules.Busy
+	o, timeout := m.last, m.rules.Busy
 	switch {
-	case m.last.Status.State != Busy || timeout == 0:
+	case o.Status.State != Busy || timeout == 0:
 		return Verdict{}
-	case m.last.Conversation.Legibility != Understood:
+	case o.Conversation.Legibility != Understood:
 		return m.after(timeout, Block, CauseUnreadable)
-	case m.workInFlight():
-		return m.countdown(CauseBusy, m.progressAt, m.progressAt.Add(workFactor*timeout), lead(timeout))
+	}
+
+	movedAt := later(m.progressAt, m.life.stepAt)
+	since := later(movedAt, m.life.retryAt)
+	due := since.Add(timeout)
+	if m.workInFlight() {
+		due = since.Add(workFactor * timeout)
+	}
+	v := m.countdown(CauseBusy, since, due, lead(timeout))
+	if o.Signs.Lone != NoLone && !m.life.stepSurvived {
+		// Ending one part of the step leaves the background work running, so that is no reason to wait.
+		v = m.verdictAt(CauseBusy, since, due, lead(timeout), m.postponeCure(due, lead(timeout)))
+		v.Lone = o.Signs.Lone
+	}
+
+	switch step := o.Now.Sub(m.progressAt); {
+	case v.Action != Leave:
+		return v
+	case m.life.retryAt.After(movedAt) && step >= lead(timeout):
+		return Verdict{Action: Warn, Cause: CauseOverload, For: step, Delay: DelayRetries}
+	case step >= workFactor*timeout:
+		return Verdict{Action: Warn, Cause: CauseBusy, For: step, Delay: DelayStep, Active: v.Active}
 	default:
-		return m.countdown(CauseBusy, m.progressAt, m.progressAt.Add(timeout), lead(timeout))
+		return v
 	}
 }
 
-func (m *Memory) deadLink() Verdict {
-	o, down := m.last, m.last.Now.Sub(m.linkAt)
-	if dead := m.link == LinkDown && down >= m.rules.Link || m.link == LinkPending && down >= m.rules.Start; !dead {
-		return Verdict{}
-	}
-	v := Verdict{Action: Block, Cause: CauseLink, For: down, Drop: m.drop}
-	quiet := o.Status.State == Idle && !m.workInFlight() && m.SinceProgress() >= m.rules.Link && !o.Now.Before(m.holdUntil)
-	v.AskNetwork = m.drop == DropGaveUp && quiet
-	if v.AskNetwork && o.Online == Yes {
-		v.Action, v.Due = Restart, o.Now
-	}
-	return v
-}
-
-// after returns a verdict without a restart, once progress is a timeout behind.
+// after returns a verdict without a cure, once progress is a timeout behind.
 func (m *Memory) after(timeout time.Duration, action Action, cause Cause) Verdict {
 	if m.SinceProgress() < timeout {
 		return Verdict{}
@@ -181,10 +186,23 @@ func (m *Memory) after(timeout time.Duration, action Action, cause Cause) Verdic
 
 // countdown returns the verdict on a stall that began at since and is due a restart.
 func (m *Memory) countdown(cause Cause, since, due time.Time, lead time.Duration) Verdict {
-	now := m.last.Now
-	v := Verdict{Cause: cause, For: now.Sub(since), Due: m.postpone(due, lead)}
+	v := m.verdictAt(cause, since, due, lead, m.postponeRestart(due, lead))
 	// Work between two bursts is still active.
-	v.Active = m.workInFlight() && now.Sub(m.activeAt) < lead
+	v.Active = m.workInFlight() && m.last.Now.Sub(m.life.activeAt) < lead
+	if v.Active {
+		v.Delay = DelayProcessor
+	}
+	return v
+}
+
+// verdictAt warns ahead of the time at which a cure is due, even if it has been postponed.
+// Once the postponed time is near, the verdict names no delay, so that the last warning is true.
+func (m *Memory) verdictAt(cause Cause, since, due time.Time, lead time.Duration, p postponement) Verdict {
+	now := m.last.Now
+	v := Verdict{Cause: cause, For: now.Sub(since), Due: p.until}
+	if v.Due.Sub(now) > lead {
+		v.Delay = p.by
+	}
 	switch {
 	case !now.Before(v.Due):
 		v.Action = Restart
@@ -192,14 +210,4 @@ func (m *Memory) countdown(cause Cause, since, due time.Time, lead time.Duration
 		v.Action = Warn
 	}
 	return v
-}
-
-// postpone moves a restart behind the user's hold, and leaves time for a warning
-// after work has gone quiet or ended.
-func (m *Memory) postpone(due time.Time, lead time.Duration) time.Time {
-	due = later(later(due, m.holdUntil), m.activeAt.Add(2*lead))
-	if !m.workInFlight() {
-		due = later(due, m.workAt.Add(lead))
-	}
-	return due
 }

@@ -16,7 +16,8 @@ var (
 type timeline struct {
 	Observation
 	memory  *Memory
-	mute    bool // Claude draws nothing, and does not answer a probe
+	mute    bool   // Claude draws nothing, and does not answer a probe
+	each    func() // happens every second
 	probes  []time.Duration
 	changes []string
 	last    string
@@ -38,6 +39,9 @@ func (l *timeline) pass(d time.Duration) {
 		l.Now = l.Now.Add(time.Second)
 		if l.Status.State == Busy && !l.mute {
 			l.Terminal.Output++
+		}
+		if l.each != nil {
+			l.each()
 		}
 		l.memory.Observe(l.Observation)
 		v := Judge(l.memory)
@@ -93,6 +97,35 @@ func TestVerdicts(t *testing.T) {
 		"a build": {Busy, func(l *timeline) { l.Commands, l.Load = 1, 0.03 }, []string{"29m30s warn busy"}},
 		"a build that goes quiet": {Busy, func(l *timeline) { l.Commands, l.Load = 1, 1; l.pass(40 * minute); l.Load = 0.01 },
 			[]string{"29m30s warn busy", "41m0s restart busy"}},
+		"a reply that streams": {Busy, func(l *timeline) { l.each = func() { l.Signs.Step++ } }, []string{"30m0s warn busy"}},
+		"a reply that streams and then hangs": {Busy, func(l *timeline) { l.each = func() { l.Signs.Step++ }; l.pass(15 * minute); l.each = nil },
+			[]string{"24m30s warn busy", "25m0s restart busy"}},
+		"Claude's own retries": {Busy, func(l *timeline) { l.Signs.Retrying = true }, []string{"30s warn overload"}},
+		"a retry that hangs": {Busy, func(l *timeline) { l.Signs.Retrying = true; l.pass(time.Hour); l.Signs.Retrying = false },
+			[]string{"30s warn overload", "1h9m30s warn busy", "1h10m0s restart busy"}},
+		"a prompt beside a job that prints": {Waiting, func(l *timeline) { l.Commands, l.each = 1, func() { l.Signs.Background++ } },
+			[]string{"1m30s warn waiting", "1h0m0s restart waiting"}},
+		"a hung call beside a busy MCP server": {Busy, func(l *timeline) { l.Conversation.Calls, l.Signs.HelperLoad = 1, 0.1 },
+			[]string{"29m30s warn busy", "50m0s restart busy"}},
+		"processes that cannot be read": {Busy, func(l *timeline) { l.Signs.Unknown = true }, []string{"9m30s warn busy"}},
+		"a knock without an answer while idle": {Idle, func(l *timeline) {
+			l.each = func() { l.Signs.Knock.Answers++ }
+			l.pass(minute)
+			l.each, l.Signs.Knock.Pending = nil, true
+		}, []string{"1m23s warn frozen", "1m30s restart frozen"}},
+		"a knock that was never answered in this run": {Idle, func(l *timeline) { l.Signs.Knock.Pending = true }, nil},
+		"a knock without an answer in an editor":      {Idle, func(l *timeline) { l.Signs.Knock, l.Terminal.Cooked = Knock{1, true}, true }, nil},
+		"a knock without an answer across a sleep": {Idle, func(l *timeline) {
+			l.Signs.Knock = Knock{1, true}
+			l.pass(20 * time.Second)
+			l.Now = l.Now.Add(time.Hour)
+			l.pass(20 * time.Second)
+			l.Signs.Knock = Knock{2, false}
+		}, nil},
+		"a prompt beside a dead link": {Waiting, func(l *timeline) { l.drop(DropUnknown); l.pass(minute); l.Conversation.Steps++ },
+			[]string{"2m1s block link", "2m31s warn waiting", "3m1s restart waiting"}},
+		"a hang after an API error": {Busy, func(l *timeline) { l.failure(Failure{Cause: CauseRefused}) },
+			[]string{"1s block refused", "9m30s warn busy", "10m0s restart busy"}},
 		"frozen at work":      {Busy, func(l *timeline) { l.mute = true }, []string{"23s warn frozen", "30s restart frozen"}},
 		"frozen at a prompt":  {Waiting, func(l *timeline) { l.mute = true }, []string{"23s warn frozen", "30s restart frozen"}},
 		"stopped while idle":  {Idle, func(l *timeline) { l.Stopped = true }, []string{"24s warn frozen", "31s restart frozen"}},
@@ -110,15 +143,15 @@ func TestVerdicts(t *testing.T) {
 		"a dialog in a turn": {Waiting, func(l *timeline) { l.Status.WaitingFor, l.Conversation.InTurn = "dialog open", true },
 			[]string{"1m31s warn waiting", "2m1s restart waiting"}},
 		"billing": {Idle, func(l *timeline) { l.failure(Failure{Cause: CauseBilling}) }, []string{"1s block billing"}},
-		"a limit that resets": {Idle, func(l *timeline) { l.failure(Failure{CauseLimit, epoch.Add(time.Hour)}) },
+		"a limit that resets": {Idle, func(l *timeline) { l.failure(Failure{Cause: CauseLimit, ResetAt: epoch.Add(time.Hour)}) },
 			[]string{"1s block usage_limit", "1h0m0s restart usage_limit"}},
 		"work that resumes before the reset": {Idle, func(l *timeline) {
-			l.failure(Failure{CauseLimit, epoch.Add(time.Hour)})
+			l.failure(Failure{Cause: CauseLimit, ResetAt: epoch.Add(time.Hour)})
 			l.pass(minute)
 			l.failure(Failure{})
 		}, []string{"1s block usage_limit", "1m1s leave"}},
 		"a turn that is under way at the reset": {Idle, func(l *timeline) {
-			l.failure(Failure{CauseLimit, epoch.Add(time.Hour)})
+			l.failure(Failure{Cause: CauseLimit, ResetAt: epoch.Add(time.Hour)})
 			l.pass(59 * minute)
 			l.Status.State = Busy
 		}, []string{"1s block usage_limit", "1h0m0s leave", "1h8m31s warn busy", "1h9m1s restart busy"}},
@@ -166,5 +199,33 @@ func TestProbesBackOff(t *testing.T) {
 	l.pass(time.Hour)
 	if got, want := fmt.Sprint(l.probes), "[10s 51s 3m32s 14m13s 44m14s]"; got != want {
 		t.Errorf("probes at %s, want %s", got, want)
+	}
+}
+
+func TestNoProbeOnceAKnockHasBeenAnswered(t *testing.T) {
+	l := newTimeline(defaults, Waiting)
+	l.Signs.Knock.Answers = 1
+	if l.pass(time.Minute); l.probes != nil {
+		t.Errorf("probes at %v", l.probes)
+	}
+}
+
+func TestEveryInputHasAnOrigin(t *testing.T) {
+	for name, c := range map[string]struct {
+		input func(*timeline)
+		want  Origin
+	}{
+		"nothing":           {func(l *timeline) { l.Conversation.Steps++ }, NoInput},
+		"a local key":       {func(l *timeline) { l.Terminal.LastKey, l.Terminal.LastLocalKey = l.Now, l.Now }, FromKeyboard},
+		"a key from afar":   {func(l *timeline) { l.Terminal.LastKey = l.Now }, FromAfar},
+		"a prompt":          {func(l *timeline) { l.Conversation.Prompts++ }, FromAfar},
+		"our resume prompt": {func(l *timeline) { l.Conversation.Prompted = true }, FromUs},
+		"our note":          {func(l *timeline) { l.Conversation.Notes++ }, FromUs},
+	} {
+		l := newTimeline(defaults, Idle)
+		c.input(l)
+		if acted := l.memory.Observe(l.Observation); l.memory.Input() != c.want || acted != c.want.IsUser() {
+			t.Errorf("%s: got %d, and acted is %t", name, l.memory.Input(), acted)
+		}
 	}
 }

@@ -2,89 +2,37 @@ package watch
 
 import "time"
 
-// Observation is all that is known of a session at one moment.
-type Observation struct {
-	Now   time.Time
-	Until time.Time // when the looking ended, if that was after Now
-	Files
-	Terminal Terminal
-	Stopped  bool    // by a signal
-	Commands int     // command processes in Claude's tree
-	Load     float64 // the share of a core that they use
-	Signs    Signs
-	LoggedIn Answer
-	Online   Answer
-}
-
-// seenBy returns the latest time at which what the observation shows can have begun.
-func (o Observation) seenBy() time.Time { return later(o.Now, o.Until) }
-
-// halted reports whether the process is stopped, and not by the user's Ctrl-Z.
-func (o Observation) halted() bool { return o.Stopped && !o.Terminal.Cooked }
-
-// Terminal is what the relay sees. It is zero for a session in someone else's tab.
-type Terminal struct {
-	Relayed      bool
-	Cooked       bool
-	Output       uint64    // bytes so far
-	LastKey      time.Time // of the user's, at the keyboard or from afar
-	LastLocalKey time.Time // at the keyboard
-}
-
-// Answer is the result of a check that is made only when a verdict asks for it.
-type Answer int
-
-// The answers.
-const (
-	Unasked Answer = iota
-	No
-	Yes
-)
-
-// Link is the state of the Remote Control link.
-type Link string
-
-// The link's states.
-const (
-	LinkPending Link = "connecting" // not up since this run began
-	LinkUp      Link = "up"
-	LinkDown    Link = "down"
-	LinkEnded   Link = "ended" // by the user
-)
-
 // Memory holds the clocks of a session. It measures only time that it watched pass:
 // a clock starts at the end of the first observation that shows its state, and is
 // read as of the beginning of the last. So a slow look never shortens a timeout.
 type Memory struct {
 	rules Rules
 	last  Observation
+	input Origin // what came in before the last observation
 	run   int
 
 	everUp bool // some run has reported a status
-	up     bool // this one has
-	woke   bool // the clocks began again, and nothing has happened since
+	up     bool // this run has reported a status
+	woke   bool // the clocks began again after a gap, and nothing has happened since
 
 	repliedBefore time.Time // the last reply of an earlier run
 
-	progressAt time.Time
-	outputAt   time.Time
-	runningAt  time.Time // the latest that the process can have been running
-	legibleAt  time.Time // likewise, that its status can have been legible
-	workAt     time.Time // and that work can have been in flight
-	activeAt   time.Time
-	holdUntil  time.Time
+	progressAt time.Time // the last new row, new status or key
+	outputAt   time.Time // the last output on the terminal
+	runningAt  time.Time // the latest time at which the process can have been running
+	legibleAt  time.Time // the latest time at which its status can have been legible
+	holdUntil  time.Time // the user wants no cure before this time
 
-	probes   int       // since the last progress, or since Claude last drew unasked
-	probedAt time.Time // of a probe that has had no answer
-	answerBy time.Time // output until then may be the last probe's doing
+	life   life
+	checks checks
 
 	link      Link
 	linkAt    time.Time
 	drop      Drop
-	loggedOut bool // seen since the present failure began
+	loggedOut bool // Claude was seen to be logged out since the present failure began
 
-	promptRestarts int
-	discounted     bool // the next turn that ends well
+	promptRestarts int  // restarts at a prompt since the user last acted
+	discounted     bool // the next turn that ends well proves nothing
 }
 
 // NewMemory returns the memory of a session that has not started.
@@ -92,19 +40,20 @@ func NewMemory(rules Rules) *Memory { return &Memory{rules: rules} }
 
 // Begin starts the clocks of a new run. The files are as they stood before it.
 func (m *Memory) Begin(run int, now time.Time, before Files) {
+	keys := Terminal{LastKey: m.last.Terminal.LastKey, LastLocalKey: m.last.Terminal.LastLocalKey}
+	before.Conversation.Prompted = false
 	*m = Memory{
 		rules: m.rules, run: run, everUp: m.everUp, promptRestarts: m.promptRestarts, link: LinkPending,
 		repliedBefore: before.Conversation.RepliedAt,
-		last:          Observation{Now: now, Files: Files{Conversation: before.Conversation}, Terminal: Terminal{LastKey: m.last.Terminal.LastKey}},
+		last:          Observation{Now: now, Files: Files{Conversation: before.Conversation}, Terminal: keys},
 	}
 	m.restartClocks(now)
 }
 
-// Observe folds in an observation. It reports whether that shows restarts to be
-// worth trying again: the user has acted, or a turn has ended well.
-func (m *Memory) Observe(o Observation) (heartening bool) {
+// Observe folds in an observation. It reports whether the user has acted, or a turn has ended well.
+func (m *Memory) Observe(o Observation) (goodNews bool) {
 	last, hadWork, seen := m.last, m.workInFlight(), o.seenBy()
-	m.last = o
+	m.last, m.input = o, o.inputSince(last)
 
 	// The monotonic clock stands still through a sleep; the wall clock does not.
 	gap := max(o.Now.Sub(last.Now), o.Now.Round(0).Sub(last.Now.Round(0)).Abs())
@@ -118,17 +67,12 @@ func (m *Memory) Observe(o Observation) (heartening bool) {
 	if o.Legibility == Understood || last.Legibility == Understood {
 		m.legibleAt = seen
 	}
-
-	typed := !o.Terminal.LastKey.Equal(last.Terminal.LastKey)
-	if typed || o.Status.Stamp() != last.Status.Stamp() || o.Conversation.Steps != last.Conversation.Steps ||
-		m.up && (last.Terminal.Cooked || last.Legibility != Understood) {
-		m.progressAt, m.probes, m.probedAt, m.woke = seen, 0, time.Time{}, false
+	if m.progressed(last, o) {
+		m.progressAt, m.woke, m.life.stepSurvived = seen, false, false
+		m.checks.forgetProbes()
 	}
 	if o.Terminal.Output != last.Terminal.Output {
-		m.outputAt, m.probedAt = seen, time.Time{}
-		if o.Status.State == Busy && o.Now.After(m.answerBy) {
-			m.probes = 0 // the spinner is back, so the next silence is a new spell
-		}
+		m.outputAt = seen
 	}
 	if !o.halted() {
 		m.woke = m.woke && !last.Stopped
@@ -136,72 +80,33 @@ func (m *Memory) Observe(o Observation) (heartening bool) {
 	if !o.halted() || !last.halted() {
 		m.runningAt = seen
 	}
-	if m.workInFlight() || hadWork {
-		m.workAt = seen
-	}
-	if m.workInFlight() && o.Load > activeLoad {
-		m.activeAt = seen
-	}
 	m.loggedOut = o.Conversation.Failure.Cause == CauseLogin && (m.loggedOut || o.LoggedIn == No)
+	m.observeLife(last, o, hadWork)
+	m.checks.observe(last, o)
 	m.observeLink(last, o)
 
-	answered := last.Status.State == Waiting && !last.Status.AtMenu() && o.Status.Stamp() != last.Status.Stamp()
-	if typed || answered || o.Conversation.Prompts != last.Conversation.Prompts {
+	if m.input.IsUser() {
 		m.promptRestarts = 0
 		return true
 	}
 	if o.Conversation.GoodTurns != last.Conversation.GoodTurns {
-		heartening, m.discounted = !m.discounted, false
+		goodNews, m.discounted = !m.discounted, false
 	}
-	return heartening
+	return goodNews
 }
 
-// DiscountTurn says that this run's first turn has no work in it, so that its good end proves nothing.
+// progressed also counts time that could not be watched, in an editor or with a status that could not be read.
+func (m *Memory) progressed(last, o Observation) bool {
+	return !o.Terminal.LastKey.Equal(last.Terminal.LastKey) || o.Status.Stamp() != last.Status.Stamp() ||
+		o.Conversation.Steps != last.Conversation.Steps || m.up && (last.Terminal.Cooked || last.Legibility != Understood)
+}
+
+// DiscountTurn keeps Observe from reporting the next turn that ends well.
 func (m *Memory) DiscountTurn() { m.discounted = true }
 
 func (m *Memory) restartClocks(now time.Time) {
 	m.progressAt, m.outputAt, m.runningAt, m.legibleAt, m.linkAt = now, now, now, now, now
-	m.probes, m.probedAt = 0, time.Time{}
-}
-
-// observeLink weighs the status file against the transcript. The file can go on
-// naming a dead link, so a notice of a drop holds until the link shows life.
-func (m *Memory) observeLink(last, o Observation) {
-	linked := o.Status.Bridge != ""
-	if o.Conversation.Drops != last.Conversation.Drops {
-		m.drop = o.Conversation.Drop
-	} else if linked && (o.Status.Bridge != last.Status.Bridge || o.Conversation.Prompts != last.Conversation.Prompts) {
-		m.drop = NoDrop
-	}
-
-	link := LinkDown
-	switch {
-	case m.drop == DropMeant:
-		link = LinkEnded
-	case m.drop == NoDrop && linked:
-		link = LinkUp
-	case m.drop == NoDrop && m.link == LinkPending:
-		link = LinkPending
-	}
-	if link != m.link {
-		m.link, m.linkAt = link, o.seenBy()
-	}
-}
-
-func (m *Memory) workInFlight() bool {
-	c := m.last.Conversation
-	calls := c.Calls
-	if m.last.Status.State == Waiting {
-		calls = c.Running
-	}
-	return calls+c.Tasks+m.last.Commands > 0
-}
-
-// Probed records that the probe which a verdict asked for has begun.
-func (m *Memory) Probed() {
-	m.probes++
-	m.probedAt = m.last.seenBy()
-	m.answerBy = m.probedAt.Add(m.rules.ProbeHold() + m.rules.Poll())
+	m.checks.forgetProbes()
 }
 
 // Restarted records that a verdict was carried out.
@@ -211,22 +116,25 @@ func (m *Memory) Restarted(v Verdict) {
 	}
 }
 
-// Attended records a command of the user's. That ends the longer waits at a
-// prompt, but must not bring on a restart that the shorter wait makes overdue.
+// Attended records a command of the user's. That brings back the short wait at a
+// prompt. A restart that is overdue by the short wait is put off, so that the command does not cause it.
 func (m *Memory) Attended(now time.Time) {
-	breather := lead(m.rules.Waiting)
+	pause := lead(m.rules.Waiting)
 	if m.promptRestarts > 0 {
-		breather = m.rules.Waiting
+		pause = m.rules.Waiting
 	}
-	m.Hold(now.Add(breather))
+	m.Hold(now.Add(pause))
 	m.promptRestarts = 0
 }
 
-// Hold puts off any restart of this run.
+// Hold puts off any cure of this run.
 func (m *Memory) Hold(until time.Time) { m.holdUntil = later(m.holdUntil, until) }
 
 // Last returns the latest observation.
 func (m *Memory) Last() Observation { return m.last }
+
+// Input returns the origin of what Claude was given just before the latest observation.
+func (m *Memory) Input() Origin { return m.input }
 
 // Run returns the number of the run.
 func (m *Memory) Run() int { return m.run }
@@ -245,8 +153,9 @@ func (m *Memory) Resting() bool {
 // JustDrew reports whether the latest observation found new output.
 func (m *Memory) JustDrew() bool { return m.outputAt.Equal(m.last.seenBy()) }
 
-// Link returns the state of the link.
-func (m *Memory) Link() Link { return m.link }
+// SinceProgress returns how long the session has shown no progress, and its step no life.
+func (m *Memory) SinceProgress() time.Duration {
+	return max(0, m.last.Now.Sub(later(m.progressAt, m.life.stepAt)))
+}
 
-// SinceProgress returns how long the session has shown no progress.
-func (m *Memory) SinceProgress() time.Duration { return max(0, m.last.Now.Sub(m.progressAt)) }
+func (m *Memory) silentAt() time.Time { return later(m.progressAt, m.outputAt) }

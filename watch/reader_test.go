@@ -77,9 +77,9 @@ func TestRows(t *testing.T) {
 		rows []string
 		want Conversation
 	}{
-		"a turn":          {[]string{prompt, toolUse, toolResult, reply}, Conversation{Steps: 4, Prompts: 1, GoodTurns: 1, Replied: true}},
+		"a turn":          {[]string{prompt, toolUse, toolResult, reply}, Conversation{Steps: 4, Prompts: 1, Advances: 2, GoodTurns: 1, Replied: true}},
 		"our own prompt":  {[]string{ourPrompt}, Conversation{Steps: 1, Prompted: true, InTurn: true}},
-		"a pending call":  {[]string{toolUse}, Conversation{Steps: 1, Replied: true, InTurn: true, Calls: 1, Tool: "Bash", Pending: "t1"}},
+		"a pending call":  {[]string{toolUse}, Conversation{Steps: 1, Advances: 1, Replied: true, InTurn: true, Calls: 1, Tool: "Bash", Pending: "t1"}},
 		"a task":          {[]string{background}, Conversation{Steps: 1, Tasks: 1, Jobs: []Job{{ID: "b1"}}}},
 		"its report":      {[]string{background, taskNotice}, Conversation{Steps: 2}},
 		"a resume":        {[]string{cutShort, synthetic, taskNotice, retry}, Conversation{}},

@@ -1,6 +1,9 @@
 package watch
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Rules holds the timeouts. Zero turns Waiting, Busy or Frozen off.
 type Rules struct {
@@ -16,6 +19,10 @@ const (
 	activeLoad = 0.02
 	// workFactor stretches the busy timeout while work is in flight.
 	workFactor = 3
+	// Work that prints or writes holds a restart off until outputFactor busy timeouts
+	// after the last progress, and an MCP server that computes until helperFactor.
+	outputFactor = 6
+	helperFactor = 5
 	// Each restart at a prompt makes the next wait waitFactor times longer, and
 	// there are at most maxPromptRestarts of them.
 	waitFactor        = 5
@@ -36,6 +43,10 @@ func (r Rules) Rest() time.Duration { return 3 * r.Poll() }
 
 // ProbeHold returns how long a probe may wait for its answer.
 func (r Rules) ProbeHold() time.Duration { return min(r.Frozen/3, 5*time.Second) }
+
+// busyUnit and waitingUnit return a timeout for other limits to be measured by, even if it is turned off.
+func (r Rules) busyUnit() time.Duration    { return cmp.Or(r.Busy, 10*time.Minute) }
+func (r Rules) waitingUnit() time.Duration { return cmp.Or(r.Waiting, 2*time.Minute) }
 
 // maxGap is the longest pause between observations that still counts as watched.
 func (r Rules) maxGap() time.Duration {

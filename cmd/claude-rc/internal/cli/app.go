@@ -16,7 +16,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
-	"gopkg.in/natefinch/lumberjack.v2"
 
 	"claude-rc/cmd/claude-rc/internal/cli/report"
 	"claude-rc/cmd/claude-rc/internal/config"
@@ -46,18 +45,9 @@ func load(cmd *cobra.Command) (*app, error) {
 			flags[s.Key] = cmd.Flags().Lookup(s.Flag()).Value.String()
 		}
 	}
-	logFile := sharedLog{&lumberjack.Logger{Filename: home.Log(), MaxSize: 5, MaxBackups: 2}}
-	a := &app{home: home, log: slog.New(slog.NewTextHandler(logFile, nil)).With("pid", os.Getpid())}
+	a := &app{home: home, log: openLog(home.Log())}
 	a.settings, err = config.Load(home, os.Getenv, flags)
 	return a, err
-}
-
-// sharedLog opens the file for each line, because other tabs append to it and rotate it.
-type sharedLog struct{ file *lumberjack.Logger }
-
-func (l sharedLog) Write(line []byte) (int, error) {
-	defer l.file.Close()
-	return l.file.Write(line)
 }
 
 // claude finds Claude Code. Even after an error, the result knows Claude's folder.

@@ -58,7 +58,7 @@ func runWatch(cmd *cobra.Command, kill bool) error {
 
 	say := func(text string) { fmt.Println(time.Now().Format(time.TimeOnly), notify.Plain(text)) }
 	say("Looking for Remote Control sessions in " + string(claude.Dir()) + ".")
-	dog := &attach.Watchdog{
+	watcher := &attach.Watcher{
 		Settings: a.settings, Claude: claude, Sockets: control.Dir(a.home.Run()), Kill: kill, Say: say, Log: a.log,
 		Narrator: func(dir string) *alerts.Narrator {
 			return narrator(dir, func(alert notify.Alert) {
@@ -67,6 +67,6 @@ func runWatch(cmd *cobra.Command, kill bool) error {
 			})
 		},
 	}
-	dog.Run(ctx)
+	watcher.Run(ctx)
 	return nil
 }

@@ -4,7 +4,6 @@ package supervisor
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"os"
 	"time"
@@ -34,17 +33,19 @@ type Supervisor struct {
 	Narrator *alerts.Narrator
 	Log      *slog.Logger
 
-	started  time.Time
-	launcher *launcher.Launcher
-	session  *session.Session
-	seat     *bot.Seat // nil unless commands are on
-	keypad   keypad
-	calls    chan func(now time.Time)
+	started    time.Time
+	launcher   *launcher.Launcher
+	session    *session.Session
+	seat       *bot.Seat // nil unless commands are on
+	keypad     keypad
+	health     health
+	calls      chan func(now time.Time)
+	identities chan order.Session
 }
 
 // Run supervises Claude until it ends for good, and returns its exit status.
 func (s *Supervisor) Run(ctx context.Context) (status int, err error) {
-	s.started, s.calls = time.Now(), make(chan func(time.Time))
+	s.started, s.calls, s.identities = time.Now(), make(chan func(time.Time)), make(chan order.Session, 1)
 	s.Narrator.Tab = control.NewTabID()
 	s.Narrator.LinkOff = sensor.LinkOff(s.Claude.Getenv)
 	if s.Claude.Getenv(sensor.StatusOff) != "" {
@@ -66,81 +67,23 @@ func (s *Supervisor) Run(ctx context.Context) (status int, err error) {
 	})
 	defer s.launcher.Close()
 
+	// The socket comes first, so that whatever Claude starts can reach it.
+	server := control.NewServer(control.Dir(s.Home.Run()), s.Narrator.Tab, s.answer)
+	defer server.Close()
+	_ = server.Keep(order.Session{}) // keepSocket tries again, and reports a failure
+	go s.keepSocket(server)
+	defer close(s.identities)
+
 	s.session, err = session.Start(time.Now(), session.Config{
 		Rules: s.Settings.Rules, MaxBackoff: s.Settings.MaxBackoff, NoRestart: s.Settings.NoRestart,
+		AutoContinue: s.Settings.AutoContinue, Log: s.Log,
 	}, s.newTab(ctx), s.Narrator)
 	if err != nil {
 		return 0, err
 	}
 
+	s.health.ticked(time.Now())
+	s.Services.Alive = func() bool { return s.health.alive(time.Now(), s.Settings.Rules) }
 	s.Services.Start(ctx)
-	if server, err := control.Listen(s.Home.Run(), s.Narrator.Tab); err != nil {
-		s.Log.Warn("status, restart and the phone's commands cannot reach this tab", "error", err)
-	} else {
-		defer server.Close()
-		go server.Serve(ctx, s.answer)
-	}
 	return s.loop(), nil
-}
-
-// loop is the only goroutine that touches the session. The relay runs apart from
-// it, so a panic here costs one step and not the user's terminal.
-func (s *Supervisor) loop() int {
-	tick := time.NewTimer(0)
-	defer tick.Stop()
-	for due := time.Now(); ; {
-		var stirred <-chan struct{}
-		if s.session.Resting() {
-			stirred = s.launcher.Stirred()
-		}
-		step := s.session.Tick
-		select {
-		case <-stirred:
-		case <-tick.C:
-			due = time.Time{}
-		case step = <-s.calls:
-		case event := <-s.launcher.Events():
-			s.Log.Info("event", "type", fmt.Sprintf("%T", event), "detail", event)
-			step = func(now time.Time) { s.session.Handle(now, event) }
-		}
-		notify.Guard(s.Log, func() { step(time.Now()) })
-		if status, over := s.session.Over(); over {
-			return status
-		}
-		// A call or an event may bring the next look forward, but must never put it off.
-		now := time.Now()
-		if pause := s.session.NextTick(now); due.IsZero() || now.Add(pause).Before(due) {
-			due = now.Add(pause)
-			tick.Reset(pause)
-		}
-	}
-}
-
-// inLoop runs a step on the loop and waits for it, unless ctx ends before it begins.
-func (s *Supervisor) inLoop(ctx context.Context, step func(now time.Time)) {
-	done := make(chan struct{})
-	select {
-	case s.calls <- func(now time.Time) { defer close(done); step(now) }:
-		<-done
-	case <-ctx.Done():
-	}
-}
-
-func (s *Supervisor) answer(ctx context.Context, o order.Order, peer int) (reply order.Reply) {
-	notify.Guard(s.Log, func() {
-		switch phone, paired := o.Phone, s.Settings.Telegram; {
-		case o.Verb == order.Status:
-		case phone.User != 0 && (phone.User != paired.Owner() || phone.Chat != paired.Chat):
-			reply.Text = "This session takes no commands from this chat."
-		case !phone.SentAt.IsZero() && phone.SentAt.Before(s.started.Truncate(time.Second)):
-			reply.Text = "That was sent before this session began, so nothing was done."
-		case o.Verb == order.Screen || o.Verb == order.Press:
-			reply = s.answerKeypad(ctx, o, peer)
-		default:
-			s.inLoop(ctx, func(now time.Time) { reply.Done, reply.Text = s.session.Obey(now, o) })
-		}
-		s.inLoop(ctx, func(now time.Time) { reply.Session = s.session.Describe(now) })
-		reply.Session.PID, reply.Session.Dir = os.Getpid(), s.Dir
-	})
-	return reply
 }

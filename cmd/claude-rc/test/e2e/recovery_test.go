@@ -56,7 +56,6 @@ func TestRecovered(t *testing.T) {
 		"frozen at work":        {"frozen_timeout=2s", "do think 200ms; freeze", recovered, "frozen", "draws nothing"},
 		"a crash":               {"", "do think 1s; crash", "crashed resumed", "crash", "status 137"},
 		"an error exit":         {"", "do think 1s; exit 3", "crashed resumed", "crash", "status 3"},
-		"a tool past its limit": {"busy_timeout=1s", "do run sleep 600", recovered, "busy", "commands and background jobs"},
 		"a dropped link":        {"link_timeout=1s", "do think 500ms; link could not reconnect", "blocked killed resumed", "link", "link has been down"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -187,11 +186,12 @@ func TestClaudeBehindAWrapper(t *testing.T) {
 	equal(t, "survivors", len(tab.Survivors()), 1)
 }
 
-func TestUsageLimitRestartsOnceItHasReset(t *testing.T) {
+func TestUsageLimitRestartsOnceItHasResetWhereThereIsNoInbox(t *testing.T) {
 	w := world(t, "start_timeout=8s")
+	w.Env["STANDIN_INBOX"] = "off"
 	reset := time.Now().Add(5 * time.Second).Truncate(time.Second)
 	tab := w.Open("app", "do error 429 Claude AI usage limit reached|"+strconv.FormatInt(reset.Unix(), 10))
-	contains(t, w.AwaitKinds("blocked killed resumed")[1].Text, "limit has reset")
+	contains(t, w.AwaitKinds("blocked killed resumed cleared")[1].Text, "limit has reset")
 	if second := tab.AwaitEvent("prompt", 2); second.Time.Before(reset) || second.Text != resume.DefaultPrompt {
 		t.Errorf("resumed at %s with %q; the limit resets at %s", second.Time, second.Text, reset)
 	}

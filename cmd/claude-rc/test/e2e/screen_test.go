@@ -54,6 +54,7 @@ func TestOnlyThePollerMayPressKeys(t *testing.T) {
 	stolen, _ := order.Decode(screen.Buttons[1].Data)
 
 	for _, o := range []order.Order{stolen, {Verb: order.Screen, Tab: session.Tab, Run: session.Run}} {
+		o.Origin = order.FromTerminal
 		reply, err := control.Dir(w.Path("run")).Give(t.Context(), o)
 		rig.Must(t, err)
 		contains(t, reply.Text, "Only the claude-rc that polls")

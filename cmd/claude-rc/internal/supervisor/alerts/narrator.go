@@ -1,5 +1,5 @@
-// Package alerts turns verdicts and restarts into alerts: it keeps track of the
-// open incident, says each thing once, and sees that every incident gets an end.
+// Package alerts words what happens to a session. It keeps track of the open
+// incidents, says each thing once, and sees that every incident gets an end.
 package alerts
 
 import (
@@ -14,15 +14,22 @@ import (
 // Scene is the moment that an alert is about.
 type Scene struct {
 	watch.Observation
-	Run  int
-	Link watch.Link
+	Run   int
+	Link  watch.Link
+	Level notify.Level // how loud the alert is, if not as usual for its kind
 }
 
 // SceneOf returns the scene as of a memory's last observation, told at the given time.
 func SceneOf(m *watch.Memory, now time.Time) Scene {
-	scene := Scene{m.Last(), m.Run(), m.Link()}
+	scene := Scene{Observation: m.Last(), Run: m.Run(), Link: m.Link()}
 	scene.Now = now
 	return scene
+}
+
+// At returns the scene with another level.
+func (s Scene) At(level notify.Level) Scene {
+	s.Level = level
+	return s
 }
 
 // A Narrator speaks for one session.
@@ -32,11 +39,11 @@ type Narrator struct {
 	Post          func(notify.Alert)
 
 	StatusOff string   // a variable that is set and turns the status file off
-	LinkOff   []string // and those that turn Remote Control off
+	LinkOff   []string // the variables that are set and turn Remote Control off
 
-	// A dead link outlasts restarts and stalls, so it is an incident of its own.
-	trouble, link incident
-	remind        bool
+	// A dead link and an outage of the API outlast stalls and restarts, so each is an incident of its own.
+	trouble, link, outage incident
+	remind                bool
 }
 
 type incident struct {
@@ -45,54 +52,22 @@ type incident struct {
 	told   []topic
 }
 
+// A topic is what makes an alert new within its incident.
 type topic struct {
-	kind         notify.Kind
-	cause        watch.Cause
-	work, active bool
-	drop         watch.Drop
+	kind  notify.Kind
+	cause watch.Cause
+	work  bool
+	delay watch.Delay
+	lone  watch.Lone
+	drop  watch.Drop
+	at    int64 // the time of a failure, or of a limit's reset
 }
 
+func (n *Narrator) incidents() []*incident { return []*incident{&n.trouble, &n.outage, &n.link} }
+
 // Open reports whether an incident has not ended.
-func (n *Narrator) Open(id string) bool { return id == n.trouble.id || id == n.link.id }
-
-// Remind has a stall announced again when its restart comes near.
-func (n *Narrator) Remind() { n.remind = true }
-
-const remindAhead = 30 * time.Second
-
-// Verdict tells what is new in a verdict.
-func (n *Narrator) Verdict(s Scene, v watch.Verdict) {
-	switch s.Link {
-	case watch.LinkUp:
-		n.clear(s, &n.link, "The Remote Control link is back.")
-	case watch.LinkEnded:
-		n.clear(s, &n.link, "The session was ended or moved from another device.")
-	case watch.LinkPending, watch.LinkDown:
-	}
-
-	in := &n.trouble
-	if v.Action == watch.Leave || v.Cause == watch.CauseLink {
-		n.clear(s, in, "It is moving again, without a restart.")
-		in = &n.link
-	}
-	switch v.Action {
-	case watch.Leave:
-	case watch.Unsure:
-		if !v.Due.IsZero() { // the clocks have begun again, so a warning that named a time is needed anew
-			in.told = slices.DeleteFunc(in.told, func(t topic) bool { return t.kind == notify.Stalled })
-		}
-	case watch.Block:
-		n.once(s, in, topic{kind: notify.Blocked, cause: v.Cause, drop: v.Drop}, n.blocked(s, v))
-	case watch.GiveUp:
-		n.once(s, in, topic{kind: notify.GaveUp, cause: v.Cause}, gaveUp(s, v))
-	case watch.Warn, watch.Restart:
-		if n.remind && !v.Due.IsZero() && !v.Active && v.Due.Sub(s.Now) <= remindAhead {
-			n.remind, in.told = false, nil
-		}
-		if v.Cause.IsStall() {
-			n.once(s, in, topic{kind: notify.Stalled, cause: v.Cause, work: v.Work, active: v.Active}, stalled(s, v))
-		}
-	}
+func (n *Narrator) Open(id string) bool {
+	return slices.ContainsFunc(n.incidents(), func(in *incident) bool { return in.id == id })
 }
 
 func (n *Narrator) once(s Scene, in *incident, t topic, body string) {
@@ -118,8 +93,9 @@ func (n *Narrator) say(s Scene, in *incident, kind notify.Kind, reason, body str
 		in.reason = reason
 	}
 	alert := notify.Alert{
-		Time: s.Now, Kind: kind, Incident: in.id, Reason: in.reason, Project: n.Project, Host: n.Host,
-		SessionID: s.Status.SessionID, Tab: n.Tab, Run: s.Run, Title: n.title(kind), Body: body,
+		Time: s.Now, Kind: kind, Level: s.Level, Incident: in.id, Reason: in.reason, Project: n.Project, Host: n.Host,
+		SessionID: s.Status.SessionID, Tab: n.Tab, Run: s.Run, Body: body,
+		Title: strings.Join([]string{n.Project, kind.Headline(), "on", n.Host}, " "),
 	}
 	if s.Link == watch.LinkUp && kind != notify.Ended && kind != notify.Command {
 		alert.URL = s.Status.URL()
@@ -127,12 +103,68 @@ func (n *Narrator) say(s Scene, in *incident, kind notify.Kind, reason, body str
 	if alert.URL != "" {
 		alert.Body += " Open: " + alert.URL
 	}
+	if s.Level == notify.LevelUrgent && kind == notify.Crashed {
+		alert.Actions = notify.Blocked.Actions()
+	}
 	n.Post(alert)
 	if kind.Closes() {
 		*in, n.remind = incident{}, false
 	}
 }
 
-func (n *Narrator) title(kind notify.Kind) string {
-	return strings.Join([]string{n.Project, headlines[kind], "on", n.Host}, " ")
+// Ended tells that the session is over, and so ends every incident. An end at the
+// keyboard is no news, so it is told only where an incident is open, and silently.
+func (n *Narrator) Ended(s Scene, what string, atKeyboard bool) {
+	open := slices.DeleteFunc(n.incidents(), func(in *incident) bool { return in.id == "" })
+	if !atKeyboard {
+		if len(open) == 0 {
+			open = append(open, &n.trouble)
+		}
+		n.say(s, open[0], notify.Ended, reasonExit, sentences(what, "It will not be restarted."))
+		open = open[1:]
+	}
+	for _, in := range open {
+		n.say(s.At(notify.LevelSilent), in, notify.Ended, "", "The session has ended.")
+	}
+}
+
+// Command records an action of the user's, in the open incident if there is one.
+func (n *Narrator) Command(s Scene, verb, what string) {
+	var aside incident
+	for _, in := range slices.Backward(n.incidents()) {
+		if in.id != "" {
+			aside.id = in.id
+		}
+	}
+	n.say(s, &aside, notify.Command, verb, what)
+}
+
+// Aside tells of trouble with a channel or with claude-rc itself, which is no
+// incident of the session's. It may be called from any goroutine.
+func (n *Narrator) Aside(now time.Time, title, body string) {
+	n.Post(notify.Alert{
+		Time: now, Kind: notify.Blocked, Reason: notify.ReasonChannel, Incident: notify.NewID(),
+		Project: n.Project, Host: n.Host, Title: title + " on " + n.Host, Body: body,
+	})
+}
+
+// Broken tells that our own code keeps failing.
+func (n *Narrator) Broken(now time.Time) {
+	n.Post(notify.Alert{
+		Time: now, Kind: notify.Blocked, Reason: "panic", Incident: notify.NewID(), Project: n.Project, Host: n.Host,
+		Title: n.Project + " may be unwatched on " + n.Host,
+		Body:  "claude-rc has hit a fault of its own, so stalls may go uncured. Start it anew when you can, and report the panic in watchdog.log.",
+	})
+}
+
+// sentences joins the parts that are not empty.
+func sentences(parts ...string) string {
+	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
+}
+
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
 }

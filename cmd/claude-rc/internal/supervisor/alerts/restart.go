@@ -48,17 +48,10 @@ type Kill struct {
 
 // Killed tells of a kill, and returns its words for the terminal.
 func (n *Narrator) Killed(s Scene, k Kill, next Sequel) string {
-	why := symptom(s, k.Verdict)
-	switch k.Verdict.Cause {
-	case "":
-		why = "You asked for a restart."
-	case watch.CauseLimit:
-		why = "The usage limit has reset."
-	case watch.CauseLogin:
-		why = "The login is back."
-	case watch.CauseLink:
+	words := n.words(s, k.Verdict)
+	why := cmp.Or(words.passed, words.symptom, "You asked for a restart.")
+	if k.Verdict.Cause == watch.CauseLink && n.trouble.id == "" { // the restart carries on the link's incident
 		n.trouble, n.link = n.link, incident{}
-	default:
 	}
 	body := sentences(why, when(k.Forced, "It took SIGKILL."),
 		when(k.Jobs > 0, "Its running commands and background jobs went with it."),
@@ -107,29 +100,4 @@ func (n *Narrator) Resumed(s Scene, r Return) {
 		cmp.Or(when(r.Same, "Same conversation,"), "A new conversation,"), notify.Span(r.Took), "after the restart.",
 		when(r.Mode != "", fmt.Sprintf("Its permission mode was not certain, so it is in %s mode.", r.Mode)),
 		when(r.Queued > 0, "Your queued messages were passed on."), link))
-}
-
-// Ended tells that the session is over. An end at the keyboard only closes what was open.
-func (n *Narrator) Ended(s Scene, what string, atKeyboard bool) {
-	const closed = "The session has ended."
-	n.clear(s, &n.link, closed)
-	if atKeyboard {
-		n.clear(s, &n.trouble, closed)
-	} else {
-		n.say(s, &n.trouble, notify.Ended, reasonExit, sentences(what, "It will not be restarted."))
-	}
-}
-
-// Command records an action of the user's, in the open incident if there is one.
-func (n *Narrator) Command(s Scene, verb, what string) {
-	aside := incident{id: n.trouble.id}
-	n.say(s, &aside, notify.Command, verb, what)
-}
-
-// Aside tells of trouble with a channel, which is no incident of the session's.
-func (n *Narrator) Aside(now time.Time, title, body string) {
-	n.Post(notify.Alert{
-		Time: now, Kind: notify.Blocked, Reason: notify.ReasonChannel, Incident: notify.NewID(),
-		Project: n.Project, Host: n.Host, Title: title + " on " + n.Host, Body: body,
-	})
 }

@@ -25,6 +25,14 @@ type Dir string
 
 var socketName = regexp.MustCompile(`^((\d+)-\w+)\.sock$`)
 
+func (d Dir) socket(tab string) string       { return filepath.Join(string(d), tab+".sock") }
+func (d Dir) identityFile(tab string) string { return filepath.Join(string(d), tab+".json") }
+
+func (d Dir) remove(tab string) {
+	_ = os.Remove(d.socket(tab))
+	_ = os.Remove(d.identityFile(tab))
+}
+
 // Tabs returns the pid of each tab that has a socket, by its id.
 func (d Dir) Tabs() map[string]int {
 	entries, _ := os.ReadDir(string(d))
@@ -63,41 +71,72 @@ func (d Dir) List(ctx context.Context) []order.Session {
 }
 
 func (d Dir) ask(ctx context.Context, tab string, pid int) (session order.Session, alive bool) {
-	reply, err := d.Give(ctx, order.Order{Verb: order.Status, Tab: tab})
+	reply, err := d.Give(ctx, order.Order{Verb: order.Status, Origin: order.FromTerminal, Tab: tab})
 	if err == nil {
 		return reply.Session, true
 	}
 	if _, found := proctree.Find(pid); !found && errors.Is(err, syscall.ECONNREFUSED) {
-		_ = os.Remove(filepath.Join(string(d), tab+suffix))
+		d.remove(tab)
 	}
-	silent := order.Session{
-		Tab: tab, PID: pid, Project: "pid " + strconv.Itoa(pid), State: order.Suspended, Link: "unknown", Next: "nothing until fg in its tab",
-	}
-	return silent, errors.Is(err, os.ErrDeadlineExceeded)
+	return d.recall(tab, pid, order.Unknown, "unknown, since claude-rc does not answer"), errors.Is(err, os.ErrDeadlineExceeded)
 }
 
-// Give sends an order to the tab that it names.
-func (d Dir) Give(ctx context.Context, o order.Order) (reply order.Reply, err error) {
-	if !socketName.MatchString(o.Tab + suffix) {
-		return reply, errors.New("there is no such session")
+// recall describes a tab that cannot answer. One of the first release has left no identity.
+func (d Dir) recall(tab string, pid int, state order.State, next string) order.Session {
+	session := order.Session{Project: "pid " + strconv.Itoa(pid)}
+	if data, err := os.ReadFile(d.identityFile(tab)); err == nil {
+		_ = json.Unmarshal(data, &session) // a torn file changes nothing
 	}
+	session.Tab, session.PID, session.State, session.Link, session.Next = tab, pid, state, "unknown", next
+	return session
+}
+
+// Give sends an order to the tab that it names, and waits a few seconds for the answer.
+func (d Dir) Give(ctx context.Context, o order.Order) (order.Reply, error) {
 	ctx, cancel := context.WithTimeout(ctx, exchangeTime)
+	defer cancel()
+	return d.Send(ctx, Request{Order: o})
+}
+
+// Send is Give for a request that may be large, and may wait for as long as ctx lasts, up to a week.
+func (d Dir) Send(ctx context.Context, r Request) (order.Reply, error) {
+	const longestWait = 7 * 24 * time.Hour
+	ctx, cancel := context.WithTimeout(ctx, longestWait)
 	defer cancel()
 	until, _ := ctx.Deadline()
 
-	err = withShortPath(filepath.Join(string(d), o.Tab+suffix), func(path string) error {
+	name := socketName.FindStringSubmatch(r.Tab + ".sock")
+	if name == nil {
+		return order.Reply{}, errors.New("there is no such session")
+	}
+	data, err := json.Marshal(wireRequest{r, Version, until})
+	if err != nil {
+		return order.Reply{}, err
+	} else if len(data) > MaxRequestSize {
+		return order.Reply{}, fmt.Errorf("the request is larger than the limit of %d MiB", MaxRequestSize>>20)
+	}
+
+	var reply wireReply
+	err = withShortPath(d.socket(r.Tab), func(path string) error {
 		conn, err := new(net.Dialer).DialContext(ctx, "unix", path)
 		if err != nil {
 			return err
 		}
 		defer conn.Close()
-		if err := errors.Join(conn.SetDeadline(until), json.NewEncoder(conn).Encode(request{o, until})); err != nil {
+		pid, _ := strconv.Atoi(name[2])
+		if p, _ := proctree.Find(pid); p.Stopped {
+			reply.Text = "It is suspended, so nothing was done. Type fg in its tab."
+			reply.Session = d.recall(r.Tab, pid, order.Suspended, "nothing until fg in its tab")
+			return nil
+		}
+		defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })()
+		if _, err := conn.Write(append(data, '\n')); err != nil {
 			return err
 		}
 		return json.NewDecoder(conn).Decode(&reply)
 	})
 	if err != nil {
-		return reply, fmt.Errorf("cannot reach the session: %w", err)
+		return order.Reply{}, fmt.Errorf("cannot reach the session: %w", err)
 	}
-	return reply, nil
+	return reply.Reply, nil
 }

@@ -1,5 +1,5 @@
 // Package control carries orders to a running claude-rc, over a socket that only
-// its user can reach. One connection holds one order and one reply, both JSON.
+// its user can reach. One connection holds one request and one reply, both JSON.
 package control
 
 import (
@@ -12,79 +12,124 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync"
 	"time"
 
 	"claude-rc/notify"
 	"claude-rc/notify/order"
 )
 
-const (
-	suffix       = ".sock"
-	maxOrderSize = 4 << 10
-	// exchangeTime bounds a whole exchange. Rendering the screen is the slowest.
-	exchangeTime = 8 * time.Second
-)
-
 // NewTabID returns an id that names this process, and that no later one will have.
 func NewTabID() string { return strconv.Itoa(os.Getpid()) + "-" + notify.NewID()[:4] }
 
-// A Handler answers an order from the process with the given pid.
-type Handler func(ctx context.Context, o order.Order, peer int) order.Reply
+// A Handler answers a request from the process with the given pid. Its context
+// ends when the client gives up or goes away.
+type Handler func(ctx context.Context, r Request, peer int) order.Reply
 
-// Server is one tab's socket.
+// Server is one tab's socket, and the file beside it that names the tab while it cannot answer.
 type Server struct {
+	dir    Dir
+	tab    string
+	handle Handler
+
+	mu       sync.Mutex
 	listener *net.UnixListener
-	path     string
+	socket   os.FileInfo
+	identity order.Session // as last written
+	closed   bool
 }
 
-// Listen makes the socket of a tab.
-func Listen(dir, tab string) (*Server, error) {
-	s := &Server{path: filepath.Join(dir, tab+suffix)}
-	err := os.Chmod(dir, 0o700) // the socket is born with the umask's mode
+// NewServer returns the server of a tab. It has no socket until Keep is called.
+func NewServer(dir Dir, tab string, handle Handler) *Server {
+	return &Server{dir: dir, tab: tab, handle: handle}
+}
+
+// Keep sees that the socket and the tab's identity are on disk, and makes them
+// again if they have been deleted. It writes nothing while nothing has changed.
+func (s *Server) Keep(identity order.Session) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return nil
+	}
+	if current, err := os.Stat(s.dir.socket(s.tab)); err != nil || !os.SameFile(current, s.socket) {
+		if err := s.listen(); err != nil {
+			return fmt.Errorf("cannot make the control socket: %w", err)
+		}
+		s.identity = order.Session{}
+	}
+	if identity == s.identity {
+		return nil
+	}
+	data, err := json.Marshal(identity)
 	if err == nil {
-		err = withShortPath(s.path, func(path string) (err error) {
-			s.listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: path})
-			return err
-		})
+		err = os.WriteFile(s.dir.identityFile(s.tab), data, 0o600)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot make the control socket: %w", err)
+		return fmt.Errorf("cannot record the tab's name: %w", err)
 	}
-	s.listener.SetUnlinkOnClose(false)
-	return s, os.Chmod(s.path, 0o600)
+	s.identity = identity
+	return nil
 }
 
-// Serve answers orders until the server is closed.
-func (s *Server) Serve(ctx context.Context, handle Handler) {
+func (s *Server) listen() error {
+	path := s.dir.socket(s.tab)
+	if s.listener != nil {
+		_ = s.listener.Close()
+		_ = os.Remove(path) // something else may have taken its name
+	}
+	// The socket is born with the umask's mode, so the folder must keep others out.
+	if err := errors.Join(os.MkdirAll(string(s.dir), 0o700), os.Chmod(string(s.dir), 0o700)); err != nil {
+		return err
+	}
+	err := withShortPath(path, func(path string) (err error) {
+		s.listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: path})
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	s.listener.SetUnlinkOnClose(false)
+	go s.serve(s.listener)
+	s.socket, _ = os.Stat(path)
+	return os.Chmod(path, 0o600)
+}
+
+func (s *Server) serve(listener *net.UnixListener) {
 	for {
-		conn, err := s.listener.AcceptUnix()
+		conn, err := listener.AcceptUnix()
 		if errors.Is(err, net.ErrClosed) {
 			return
 		} else if err != nil {
-			time.Sleep(time.Second) // out of descriptors
+			time.Sleep(time.Second) // we are out of descriptors
 			continue
 		}
-		go answer(ctx, conn, handle)
+		go s.answer(conn)
 	}
 }
 
-func answer(ctx context.Context, conn *net.UnixConn, handle Handler) {
+func (s *Server) answer(conn *net.UnixConn) {
 	defer conn.Close()
-	ctx, cancel := context.WithTimeout(ctx, exchangeTime)
-	defer cancel()
-	_ = conn.SetDeadline(time.Now().Add(exchangeTime))
-
-	var request request
 	peer, mine := peerOf(conn)
-	// An order that waited in the socket while this process was suspended has been given up on.
-	if mine && json.NewDecoder(io.LimitReader(conn, maxOrderSize)).Decode(&request) == nil && time.Now().Before(request.Until) {
-		_ = json.NewEncoder(conn).Encode(handle(ctx, request.Order, peer)) // the client may have left
+	if !mine {
+		return
 	}
-}
+	_ = conn.SetDeadline(time.Now().Add(exchangeTime))
+	var request wireRequest
+	// An order that waited in the socket while this process was suspended has been given up on.
+	if json.NewDecoder(io.LimitReader(conn, MaxRequestSize)).Decode(&request) != nil || !time.Now().Before(request.Until) {
+		return
+	}
 
-type request struct {
-	order.Order
-	Until time.Time `json:"until"`
+	ctx, cancel := context.WithDeadline(context.Background(), request.Until)
+	defer cancel()
+	_ = conn.SetDeadline(request.Until)
+	go func() {
+		defer cancel()
+		_, _ = io.Copy(io.Discard, conn) // this returns when the client has gone
+	}()
+	reply := wireReply{s.handle(ctx, request.upgraded(), peer), Version}
+	_ = json.NewEncoder(conn).Encode(reply) // the client may have left
 }
 
 func peerOf(conn *net.UnixConn) (pid int, mine bool) {
@@ -100,10 +145,19 @@ func peerOf(conn *net.UnixConn) (pid int, mine bool) {
 	return pid, mine
 }
 
-// Close removes the socket.
-func (s *Server) Close() error { return errors.Join(os.Remove(s.path), s.listener.Close()) }
+// Close removes the socket and the identity.
+func (s *Server) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	s.dir.remove(s.tab)
+	if s.listener == nil {
+		return nil
+	}
+	return s.listener.Close()
+}
 
-// withShortPath goes through a passing link if a path is too long for a socket's address.
+// withShortPath goes through a temporary link if a path is too long for a socket's address.
 func withShortPath(path string, use func(string) error) error {
 	const maxAddress = 103 // on macOS
 	if len(path) <= maxAddress {

@@ -1,68 +1,101 @@
 package session
 
 import (
-	"cmp"
 	"time"
 
+	"claude-rc/cmd/claude-rc/internal/supervisor/alerts"
 	"claude-rc/notify"
 	"claude-rc/notify/order"
 	"claude-rc/watch"
 )
 
+// verbs holds how each order that changes a session is carried out. Each returns its answer.
+var verbs = map[order.Verb]func(*Session, time.Time, order.Order) (done bool, text string){ //nolint:exhaustive // the rest change nothing here
+	order.Restart: (*Session).obeyRestart,
+	order.Wait:    (*Session).obeyWait,
+	order.Pause:   (*Session).obeyPause,
+	order.Resume:  (*Session).obeyResume,
+}
+
 // Obey carries out an order, other than one about the screen.
 func (s *Session) Obey(now time.Time, o order.Order) (done bool, text string) {
 	s.Tick(now) // an incident may have ended since the last look
-	if o.Run != s.run || o.Ticket != "" && !s.narrator.Open(o.Ticket) || s.phase == over || s.quitting != "" {
+	obey, known := verbs[o.Verb]
+	switch {
+	case o.Run != s.run || o.Ticket != "" && !s.narrator.Open(o.Ticket) || s.state.name == ended || s.wanted == wantQuit:
 		return false, "That is out of date, so nothing was done."
-	}
-	switch o.Verb {
-	case order.Restart:
-		return s.obeyRestart(now, o)
-	case order.Wait:
-		if s.phase != running {
-			return false, "It is too late: the restart has begun."
-		}
-		s.memory.Hold(now.Add(order.WaitTime))
-		s.narrator.Remind()
-		text = "No restart for " + notify.Span(order.WaitTime) + "."
-	case order.Pause:
-		s.paused, s.retryAt = true, time.Time{}
-		text = "Automatic restarts are off. Alerts go on."
-	case order.Resume:
-		s.paused, s.config.NoRestart = false, false
-		s.retryAt = now
-		s.narrator.Remind()
-		text = "Automatic restarts are on."
-	default:
+	case !known:
 		return false, "This claude-rc does not know that command."
+	default:
+		return obey(s, now, o)
 	}
-	s.Record(now, o, text)
-	return true, text
 }
 
+// repeatTime is how soon after a restart a message that asks for another is taken for a repeat.
+const repeatTime = 5 * time.Second
+
 func (s *Session) obeyRestart(now time.Time, o order.Order) (done bool, text string) {
-	if s.phase == stopping {
+	switch sentAt := o.Phone.SentAt; {
+	case s.state.name == unkillable:
+		return false, "The old Claude Code has not ended, so a new one cannot start."
+	case s.state.name == stopping:
 		return false, "It is restarting already."
+	case !sentAt.IsZero() && sentAt.Before(s.askedAt.Add(repeatTime)):
+		return false, "It has just been restarted, so nothing more was done."
 	}
+	s.askedAt = now
 	s.Record(now, o, "Restarting.")
-	if s.phase == down {
-		s.restart(now)
-	} else {
+	if s.state.name == reconnecting {
 		s.announceReturn(now)
-		s.stop(watch.Verdict{})
+	}
+	s.lastCure = cureRecord{cure: alerts.Restart, at: now, result: underWay}
+	if s.state.name.watched() {
+		s.stop(now, watch.Verdict{})
+	} else {
+		s.restart(now)
 	}
 	return true, "Restarting."
 }
 
-// Record puts an action of the user's in the history. It shows that someone is there.
-func (s *Session) Record(now time.Time, o order.Order, what string) {
-	from := "From a terminal: "
-	if o.Phone.User != 0 {
-		from = "From Telegram: "
+func (s *Session) obeyWait(now time.Time, o order.Order) (done bool, text string) {
+	if !s.state.name.watched() {
+		return false, "It is too late: the restart has begun."
 	}
-	s.budget.Reset()
+	s.memory.Hold(now.Add(order.WaitTime))
+	s.narrator.Remind()
+	return true, s.Record(now, o, "No restart for "+notify.Span(order.WaitTime)+".")
+}
+
+func (s *Session) obeyPause(now time.Time, o order.Order) (done bool, text string) {
+	s.wanted = wantHeld
+	switch {
+	case s.state.name.ending():
+		text = "A restart has begun, and will be seen through. After it, automatic restarts are off. Alerts go on."
+	case s.state.name.watched():
+		text = "Automatic restarts are off. Alerts go on."
+	default:
+		s.enter(now, state{name: down})
+		text = "Automatic restarts are off. Claude Code is not running, and stays down until you restart it."
+	}
+	return true, s.Record(now, o, text)
+}
+
+func (s *Session) obeyResume(now time.Time, o order.Order) (done bool, text string) {
+	s.wanted, s.config.NoRestart = wantUp, false
+	s.narrator.Remind()
+	if s.state.name == down || s.state.name == backingOff {
+		s.enter(now, state{name: backingOff, deadline: now})
+	}
+	return true, s.Record(now, o, "Automatic restarts are on.")
+}
+
+// Record puts an action of the user's in the history, and returns what it was given. The action shows that someone is there.
+func (s *Session) Record(now time.Time, o order.Order, what string) string {
+	s.count.reset()
 	s.memory.Attended(now)
-	s.narrator.Command(s.scene(now), string(o.Verb), from+string(o.Verb)+". "+what)
+	s.outage.beginAgain(now)
+	s.narrator.Command(s.scene(now), string(o.Verb), "From "+o.Origin.Words()+": "+string(o.Verb)+". "+what)
+	return what
 }
 
 // Moment identifies what Claude is asking. Any answer to it makes a new moment.
@@ -75,50 +108,9 @@ type Moment struct {
 
 // Moment looks at the session and returns the present moment.
 func (s *Session) Moment(now time.Time) Moment {
-	if s.Tick(now); s.phase != running {
+	if s.Tick(now); !s.state.name.watched() {
 		return Moment{}
 	}
 	o := s.memory.Last()
 	return Moment{s.run, o.Status.Stamp(), o.Conversation.Pending, o.Terminal.LastKey.UnixNano()}
-}
-
-// Describe returns the session's state, apart from the process and folder that it has.
-func (s *Session) Describe(now time.Time) order.Session {
-	o := s.memory.Last()
-	d := order.Session{
-		Tab: s.narrator.Tab, Project: s.narrator.Project, Run: s.run, SessionID: o.Status.SessionID,
-		Restarts: s.restarts, Paused: !s.automatic(), Link: order.Link(watch.LinkDown),
-		SinceProgress: int((s.memory.SinceProgress() + now.Sub(o.Now)).Seconds()),
-	}
-	switch {
-	case s.phase == stopping:
-		d.State, d.Next = order.Restarting, "resume once it has ended"
-	case s.phase != running && s.retryAt.IsZero():
-		d.State, d.Next = order.Down, "nothing until you restart it"
-	case s.phase != running:
-		d.State, d.Next = order.Down, "resume in "+notify.Span(s.retryAt.Sub(now))
-	default:
-		d.State = order.State(notify.PlainName(string(o.Status.State)))
-		if o.Legibility != watch.Understood && s.verdict.Action == watch.Block {
-			d.State = order.Unknown
-		}
-		d.State, d.WaitingFor = cmp.Or(d.State, order.Starting), notify.PlainName(o.Status.WaitingFor)
-		d.ClaudePID, d.Link, d.URL, d.Next = o.Status.PID, order.Link(s.memory.Link()), o.Status.URL(), s.next(now)
-	}
-	return d
-}
-
-func (s *Session) next(now time.Time) string {
-	switch v := s.verdict; {
-	case v.Active:
-		return "no restart while its work uses the processor"
-	case !v.Due.IsZero():
-		return "restart in " + notify.Span(v.Due.Sub(now)) + " unless it moves on"
-	case v.Action == watch.Block, v.Action == watch.GiveUp:
-		return "it needs you (" + string(v.Cause) + ")"
-	case !s.automatic():
-		return "alerts only; automatic restarts are off"
-	default:
-		return "keep watching"
-	}
 }

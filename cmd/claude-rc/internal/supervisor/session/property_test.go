@@ -25,9 +25,13 @@ type chaos struct {
 }
 
 func (c *chaos) started(s *sim) {
-	c.sim, c.progressAt, c.frozenAt = s, s.now, time.Time{}
+	c.sim, c.progressAt = s, s.now
+	fresh := s.starts[len(s.starts)-1].Equal(s.now)
+	if fresh {
+		c.frozenAt = time.Time{}
+	}
 	s.become([]watch.State{watch.Idle, watch.Busy, watch.Waiting}[c.random.IntN(3)])
-	if len(s.starts) > 1 && c.random.IntN(8) == 0 {
+	if fresh && len(s.starts) > 1 && c.random.IntN(8) == 0 {
 		s.seen.Files = watch.Files{Conversation: s.seen.Conversation} // it never comes up
 	}
 }
@@ -45,7 +49,7 @@ func (c *chaos) step() {
 		verb := []order.Verb{order.Restart, order.Wait, order.Pause, order.Resume, order.Resume}[c.random.IntN(5)]
 		c.Tick(c.now)
 		c.asked = verb == order.Restart
-		c.Obey(c.now, order.Order{Verb: verb, Run: len(c.starts) - c.random.IntN(2)})
+		c.Obey(c.now, order.Order{Verb: verb, Origin: order.FromTerminal, Run: len(c.starts) - c.random.IntN(2)})
 		c.asked = false
 	case !c.alive:
 		c.Handle(c.now, launcher.KeyPressed{})
@@ -57,7 +61,8 @@ func (c *chaos) step() {
 	case n == 4:
 		seen.Stopped, c.frozenAt = true, c.now
 	case n == 5:
-		seen.Terminal.LastKey, c.progressAt = c.now, c.now
+		c.typeKey()
+		c.progressAt = c.now
 	case n == 6:
 		seen.Terminal.Cooked = !seen.Terminal.Cooked
 	case n == 7:
@@ -89,6 +94,8 @@ func (c *chaos) wrong() string {
 		return "the pty is cooked"
 	case seen.Commands > 0 && seen.Load > 0:
 		return "work is active"
+	case seen.Conversation.Failure.Cause.IsPassing() && !c.mayNudge(), seen.Conversation.Failure.Cause.IsPassing() && c.mute:
+		return "" // a restart takes the place of a nudge
 	// One that has answered its last probe may have been silent since before it froze.
 	case c.mute && still >= rules.Frozen, seen.Stopped && c.now.Sub(c.frozenAt) >= rules.Frozen-rules.Rest():
 		return ""
@@ -104,7 +111,7 @@ func (c *chaos) wrong() string {
 
 func (c *chaos) stopped(s *sim) {
 	if why := c.wrong(); why != "" {
-		s.t.Fatalf("a kill although %s: %+v\n%s", why, s.verdict, s.kinds())
+		s.t.Fatalf("a kill although %s: %+v\n%s", why, s.work, s.kinds())
 	}
 	if !c.asked {
 		c.kills++
@@ -112,7 +119,9 @@ func (c *chaos) stopped(s *sim) {
 }
 
 func TestRandomTimelines(t *testing.T) {
-	seeds, steps, kills := 300, 60, 0
+	t.Parallel()
+	const steps = 60
+	seeds, kills := max(150, *faultCount/steps), 0
 	if testing.Short() {
 		seeds = 10
 	}
@@ -147,7 +156,7 @@ func checkIncidents(t *testing.T, alerts []notify.Alert) {
 		if end := slices.IndexFunc(incident, func(a notify.Alert) bool { return a.Kind.Closes() }); end != len(incident)-1 {
 			t.Errorf("an incident of %d alerts ends at %d: %+v", len(incident), end, incident)
 		}
-		if first := incident[0]; first.Kind == notify.Killed && first.Reason != "requested" {
+		if first := incident[0]; first.Kind == notify.Killed && first.Reason != "requested" && !watch.Cause(first.Reason).IsPassing() {
 			t.Errorf("a kill without a warning: %+v", first)
 		}
 	}

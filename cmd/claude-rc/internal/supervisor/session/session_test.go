@@ -3,10 +3,12 @@ package session
 import (
 	"fmt"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"claude-rc/launcher"
+	"claude-rc/notify"
 	"claude-rc/notify/order"
 	"claude-rc/watch"
 )
@@ -21,7 +23,7 @@ func (s *sim) expect(kinds, lives string) {
 	if got := s.kinds(); got != strings.TrimSpace(kinds) {
 		s.t.Errorf("alerts: got %q, want %q", got, kinds)
 	}
-	if got := fmt.Sprint(s.lives()); lives != "" && got != lives {
+	if got := fmt.Sprint(gaps(s.starts)); lives != "" && got != lives {
 		s.t.Errorf("runs: got %s, want %s", got, lives)
 	}
 }
@@ -40,10 +42,12 @@ func TestOnlyTheUsersActionBringsTheShortWaitBack(t *testing.T) {
 		act   func(*sim)
 		reset bool
 	}{
-		"a key":            {func(s *sim) { s.seen.Terminal.LastKey = s.now }, true},
-		"a command":        {func(s *sim) { s.Obey(s.now, order.Order{Verb: order.Resume, Run: 2}) }, true},
+		"a key":            {(*sim).typeKey, true},
+		"a command":        {func(s *sim) { s.order(order.Resume) }, true},
 		"an answer":        {asks, true},
 		"a prompt":         {func(s *sim) { s.seen.Conversation.Prompts++; s.seen.Conversation.Steps++ }, true},
+		"a key from afar":  {func(s *sim) { s.seen.Terminal.LastKey = s.now }, true},
+		"a note of ours":   {func(s *sim) { s.seen.Conversation.Notes++; s.seen.Conversation.Steps++ }, false},
 		"a subagent's row": {func(s *sim) { s.seen.Conversation.Steps++ }, false},
 	} {
 		s := newSim(t, defaults, asks)
@@ -93,16 +97,21 @@ func TestCrashesBackOffAndAreThenTriedEvery15Minutes(t *testing.T) {
 	s.expect(strings.Repeat("crashed ", 5)+"gave_up", "[1s 1s 4s 15s 1m0s 15m0s 15m0s]")
 }
 
-func TestTurnThatEndsWellResetsTheCount(t *testing.T) {
-	s := newSim(t, defaults, hangs)
-	for range 2 * launcher.MaxRestarts {
-		s.pass(time.Minute)
-		s.seen.Conversation.GoodTurns++
-		s.pass(10 * time.Minute)
+func TestHealthyTimeRestoresTheCount(t *testing.T) {
+	s := newSim(t, defaults, func(*sim) {})
+	const drops = 2 * launcher.MaxRestarts
+	for range drops {
+		s.pass(time.Hour)
+		s.dropLink()
 	}
-	if strings.Contains(s.kinds(), "gave_up") || len(s.starts) <= 2*launcher.MaxRestarts {
-		t.Errorf("after %d starts: %s", len(s.starts), s.kinds())
-	}
+	s.pass(time.Hour)
+	s.expect(strings.Repeat("blocked killed resumed ", drops), "")
+}
+
+func TestReplyBeforeAHookThatNeverEndsDoesNotResetTheCount(t *testing.T) {
+	s := newSim(t, defaults, stuckHook(watch.NoLone))
+	s.pass(6 * time.Hour)
+	s.expect(strings.Repeat(recovered, launcher.MaxRestarts)+"gave_up", "")
 }
 
 func TestAnswerToOurIdlePromptDoesNotResetTheCount(t *testing.T) {
@@ -160,4 +169,137 @@ func TestRestingSessionIsLookedAtLessOftenUntilItDraws(t *testing.T) {
 	if s.Tick(s.now); resting != 3*time.Second || s.NextTick(s.now) != time.Second/2 {
 		t.Errorf("every %s at rest, and then every %s", resting, s.NextTick(s.now))
 	}
+}
+
+func (s *sim) expectNext(want string) {
+	s.t.Helper()
+	if got := s.Describe(s.now).Next; !strings.HasPrefix(got, want) {
+		s.t.Errorf("next: got %q, want %q", got, want)
+	}
+}
+
+func TestButtonOfAnEndedIncidentDoesNothing(t *testing.T) {
+	s := newSim(t, defaults, asks)
+	s.pass(100 * time.Second)
+	button := s.lastAlert().Order(notify.Action{Verb: order.Restart})
+	s.become(watch.Idle)
+	if done, _ := s.Obey(s.now, button); done {
+		t.Error("it was obeyed")
+	}
+	s.expect("stalled cleared", "[]")
+}
+
+func TestWaitHoldsTheRestartOff(t *testing.T) {
+	s := newSim(t, defaults, asks)
+	s.pass(100 * time.Second)
+	s.order(order.Wait)
+	s.pass(16 * time.Minute)
+	s.expect("stalled command "+recovered, "[16m41s]")
+}
+
+func TestLateExitOfAnEarlierRunIsIgnored(t *testing.T) {
+	s := newSim(t, defaults, asks)
+	s.pass(3 * time.Minute)
+	s.Handle(s.now, launcher.Exited{Run: 1, Status: 137})
+	s.expect(recovered, "[2m1s]")
+}
+
+func TestRestartSentTwiceIsDoneOnce(t *testing.T) {
+	s := newSim(t, defaults, func(*sim) {})
+	for _, pause := range []time.Duration{time.Minute, time.Second} {
+		s.pass(pause)
+		s.Obey(s.now, order.Order{Verb: order.Restart, Origin: order.FromTelegram, Run: len(s.starts), Phone: order.Phone{SentAt: s.now}})
+	}
+	s.pass(time.Minute)
+	s.expect("command killed resumed", "")
+}
+
+func TestPauseDuringAKillSaysThatTheRestartGoesOn(t *testing.T) {
+	s := newSim(t, defaults, func(s *sim) { hangs(s); s.mute = true })
+	for s.endsAt.IsZero() {
+		s.pass(time.Second)
+	}
+	if _, text := s.order(order.Pause); !strings.Contains(text, "A restart has begun, and will be seen through") {
+		t.Errorf("the answer is %q", text)
+	}
+	s.pass(time.Hour)
+	s.expect("stalled command killed resumed stalled", "")
+}
+
+func TestCrashWhilePausedIsUrgent(t *testing.T) {
+	s := newSim(t, defaults, hangs)
+	s.order(order.Pause)
+	s.exit(137)
+	s.pass(time.Hour)
+	s.expect("command crashed", "[]")
+	if a := s.lastAlert(); a.Urgency() != notify.Urgent || len(a.Offered()) != 1 {
+		t.Errorf("got %+v", a)
+	}
+}
+
+func TestEndWithAnAlertOpenIsToldAsAnEnd(t *testing.T) {
+	for name, end := range map[string]func(*sim){
+		"at the keyboard": func(s *sim) { s.typeKey(); s.exit(0) },
+		"by SIGTERM":      func(s *sim) { s.Handle(s.now, launcher.Quit{Signal: syscall.SIGTERM}) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSim(t, defaults, func(s *sim) { s.fail(watch.Failure{Cause: watch.CauseBilling}); s.seen.Status.Bridge = "" })
+			s.pass(5 * time.Minute)
+			end(s)
+			s.pass(time.Minute)
+			s.expect("blocked blocked ended ended", "")
+		})
+	}
+}
+
+func TestChildThatOutlivesSIGKILL(t *testing.T) {
+	stuck := func(t *testing.T) *sim {
+		s := newSim(t, defaults, hangs)
+		s.immortal = true
+		s.pass(time.Hour)
+		s.expect("stalled blocked", "[]")
+		return s
+	}
+	t.Run("we can still be ended", func(t *testing.T) {
+		s := stuck(t)
+		s.Handle(s.now, launcher.Quit{Signal: syscall.SIGTERM})
+		if status, over := s.Over(); !over || status != 143 {
+			t.Errorf("over is %t, with status %d", over, status)
+		}
+	})
+	t.Run("it is resumed if it ends", func(t *testing.T) {
+		s := stuck(t)
+		s.immortal = false
+		s.pass(time.Minute)
+		s.expect("stalled blocked killed resumed", "")
+	})
+}
+
+func TestDeadLinkHidesNoStall(t *testing.T) {
+	s := newSim(t, defaults, func(s *sim) { s.seen.Status.Bridge = "" })
+	s.pass(5 * time.Minute)
+	asks(s)
+	s.pass(10 * time.Second)
+	s.expectNext("restart in 1m5")
+	s.pass(2 * time.Minute)
+	s.expect("blocked "+recovered, "")
+}
+
+func TestDialogAtAResumeIsToldOnceAndNotKilled(t *testing.T) {
+	s := newSim(t, defaults, func(s *sim) { onResume((*sim).draw)(s) })
+	s.pass(3 * time.Hour)
+	s.expect("crashed blocked", "[10s]")
+	if a := s.lastAlert(); a.Reason != "dialog" || s.Moment(s.now).Run != 2 {
+		t.Errorf("got %+v", a)
+	}
+	s.seen.Legibility, s.seen.Status = watch.Understood, watch.Status{SessionID: "id", Bridge: "session_1"}
+	asks(s)
+	s.pass(100 * time.Second)
+	s.expect("crashed blocked resumed stalled", "")
+}
+
+func TestResumeThatDrawsAndThenHangsIsNoDialog(t *testing.T) {
+	s := newSim(t, defaults, func(s *sim) { onResume(func(s *sim) { s.draw(); s.mute = true })(s) })
+	s.pass(90 * time.Second)
+	s.expect("crashed stalled killed", "")
 }

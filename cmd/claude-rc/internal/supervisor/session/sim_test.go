@@ -1,6 +1,8 @@
 package session
 
 import (
+	"errors"
+	"log/slog"
 	"strings"
 	"testing"
 	"time"
@@ -9,12 +11,13 @@ import (
 	"claude-rc/cmd/claude-rc/internal/supervisor/resume"
 	"claude-rc/launcher"
 	"claude-rc/notify"
+	"claude-rc/notify/order"
 	"claude-rc/watch"
 )
 
 var defaults = Config{
 	Rules:      watch.Rules{Waiting: 2 * time.Minute, Busy: 10 * time.Minute, Frozen: 30 * time.Second, Start: time.Minute, Link: 2 * time.Minute},
-	MaxBackoff: time.Minute,
+	MaxBackoff: time.Minute, AutoContinue: true, Log: slog.New(slog.DiscardHandler),
 }
 
 // A sim is a tab with a Claude in it, on a clock of its own.
@@ -23,18 +26,39 @@ type sim struct {
 	t   *testing.T
 	now time.Time
 
-	seen    watch.Observation // what there is to see
-	alive   bool
-	mute    bool // it draws nothing, and is deaf to SIGTERM
-	endsAt  time.Time
-	onStart func(*sim) // what each run does once it is up
-	onStop  func(*sim)
-	starts  []time.Time
-	alerts  []notify.Alert
+	seen     watch.Observation // what there is to see
+	alive    bool
+	mute     bool // it draws nothing, answers no knock, and is deaf to SIGTERM
+	immortal bool // it outlives SIGKILL
+	offline  bool
+	endsAt   time.Time
+	startErr error
+	inbox    inbox
+
+	onTurn func(*sim) // what Claude does with each prompt or note, and after a command has been ended
+	onStop func(*sim)
+	onTick func(*sim)
+
+	starts     []time.Time
+	plans      []resume.Plan
+	nudges     []time.Time
+	notes      []string
+	stepsEnded []time.Time
+	alerts     []notify.Alert
 }
 
-func newSim(t *testing.T, config Config, onStart func(*sim)) *sim {
-	s := &sim{t: t, now: time.Date(2026, 12, 24, 22, 0, 0, 0, time.UTC), onStart: onStart, onStop: func(*sim) {}}
+// inbox is what becomes of a note.
+type inbox int
+
+const (
+	delivers inbox = iota
+	refuses
+	swallows
+)
+
+func newSim(t *testing.T, config Config, onTurn func(*sim)) *sim {
+	s := &sim{t: t, now: time.Date(2026, 12, 24, 22, 0, 0, 0, time.UTC), onTurn: onTurn, onStop: func(*sim) {}, onTick: func(*sim) {}}
+	s.seen.Conversation.Mode = string(launcher.ModeDefault)
 	narrator := &alerts.Narrator{Project: "app", Host: "desk", Post: func(a notify.Alert) { s.alerts = append(s.alerts, a) }}
 	var err error
 	if s.Session, err = Start(s.now, config, s, narrator); err != nil {
@@ -43,30 +67,67 @@ func newSim(t *testing.T, config Config, onStart func(*sim)) *sim {
 	return s
 }
 
-func (s *sim) Start(now time.Time, _ resume.Plan) (int, error) {
+func (s *sim) Start(now time.Time, plan resume.Plan) (int, error) {
 	if s.alive {
 		s.t.Fatal("a second Claude was started")
+	} else if s.startErr != nil {
+		return 0, s.startErr
 	}
 	s.alive, s.mute, s.endsAt = true, false, time.Time{}
-	s.starts = append(s.starts, now)
-	c := &s.seen.Conversation
-	c.Legibility, c.EverFound, c.Prompted, c.Failure, c.Queued = watch.Understood, true, true, watch.Failure{}, nil
+	s.starts, s.plans = append(s.starts, now), append(s.plans, plan)
+	c, keys := &s.seen.Conversation, s.seen.Terminal
+	c.Legibility, c.EverFound, c.Prompted, c.Failure, c.Queued, c.Calls, c.ModeAt = watch.Understood, true, true, watch.Failure{}, nil, 0, now
+	status := watch.Status{SessionID: "id", State: watch.Idle, Bridge: "session_1", Inbox: "inbox"}
 	s.seen = watch.Observation{
-		Files:    watch.Files{Legibility: watch.Understood, Status: watch.Status{SessionID: "id", State: watch.Idle, Bridge: "session_1"}, Conversation: *c},
-		Terminal: watch.Terminal{Relayed: true, LastKey: s.seen.Terminal.LastKey},
+		Files:    watch.Files{Legibility: watch.Understood, Status: status, Conversation: *c},
+		Terminal: watch.Terminal{Relayed: true, LastKey: keys.LastKey, LastLocalKey: keys.LastLocalKey},
 	}
-	s.onStart(s)
+	s.onTurn(s)
 	return len(s.starts), nil
 }
 
-func (s *sim) Stop(run int) {
+func (s *sim) check(run int) {
 	if run != len(s.starts) || !s.alive {
-		s.t.Fatalf("run %d was stopped, which is not running", run)
+		s.t.Fatalf("run %d was acted on, and is not running", run)
 	}
+}
+
+func (s *sim) Stop(run int) {
+	s.check(run)
 	s.onStop(s)
-	if s.endsAt = s.now.Add(time.Second / 2); s.mute {
+	if s.endsAt = s.now.Add(time.Second / 2); s.mute || s.immortal {
 		s.endsAt = s.now.Add(5 * time.Second)
 	}
+}
+
+func (s *sim) Nudge(run int, text string) error {
+	s.check(run)
+	if s.inbox == refuses {
+		return errors.New("the settings refuse messages")
+	}
+	s.nudges, s.notes = append(s.nudges, s.now), append(s.notes, text)
+	if s.inbox == delivers && s.seen.BetweenTurns() && !s.mute {
+		s.seen.Conversation.Notes++
+		s.beginTurn()
+	}
+	return nil
+}
+
+// EndStep has no effect on a Claude that is mute.
+func (s *sim) EndStep(run int) error {
+	s.check(run)
+	s.stepsEnded = append(s.stepsEnded, s.now)
+	lone := s.seen.Signs.Lone
+	if s.mute || s.immortal {
+		return nil
+	}
+	s.seen.Signs.Lone, s.seen.Conversation.Calls = watch.NoLone, 0
+	if lone == watch.LoneStopHook {
+		s.become(watch.Idle)
+	} else {
+		s.beginTurn()
+	}
+	return nil
 }
 
 func (s *sim) Probe(int, time.Duration) { s.draw() }
@@ -74,8 +135,16 @@ func (s *sim) Say(string)               {}
 func (s *sim) Setting() resume.Setting  { return resume.Setting{} }
 func (s *sim) Traces() launcher.Traces  { return launcher.Traces{} }
 
-func (s *sim) Observe(now time.Time, _ watch.Verdict) watch.Observation {
-	s.seen.Now = now
+func (s *sim) Observe(now time.Time, last watch.Verdict) watch.Observation {
+	s.seen.Now, s.seen.Online = now, watch.Unasked
+	if last.AskNetwork {
+		s.seen.Online = map[bool]watch.Answer{false: watch.Yes, true: watch.No}[s.offline]
+	}
+	if knock := &s.seen.Signs.Knock; knock.Answers > 0 {
+		if knock.Pending = s.mute || s.seen.Stopped; !knock.Pending {
+			knock.Answers++
+		}
+	}
 	return s.seen
 }
 
@@ -91,6 +160,34 @@ func (s *sim) become(state watch.State) {
 	s.seen.Conversation.Steps++
 }
 
+func (s *sim) beginTurn() {
+	s.seen.Conversation.Failure = watch.Failure{}
+	s.become(watch.Busy)
+	s.onTurn(s)
+}
+
+// reply writes a reply that ends its turn.
+func (s *sim) reply() {
+	c := &s.seen.Conversation
+	c.Advances, c.GoodTurns, c.Steps = c.Advances+1, c.GoodTurns+1, c.Steps+1
+}
+
+func (s *sim) fail(f watch.Failure) {
+	s.become(watch.Idle)
+	s.seen.Conversation.Failure = f
+}
+
+func (s *sim) dropLink() {
+	s.seen.Status.Bridge, s.seen.Conversation.Drop = "", watch.DropGaveUp
+	s.seen.Conversation.Drops++
+}
+
+func (s *sim) typeKey() { s.seen.Terminal.LastKey, s.seen.Terminal.LastLocalKey = s.now, s.now }
+
+func (s *sim) order(verb order.Verb) (done bool, text string) {
+	return s.Obey(s.now, order.Order{Verb: verb, Origin: order.FromTerminal, Run: len(s.starts)})
+}
+
 func (s *sim) exit(status int) {
 	asked := !s.endsAt.IsZero()
 	s.alive, s.endsAt = false, time.Time{}
@@ -104,25 +201,44 @@ func (s *sim) pass(d time.Duration) {
 		if s.seen.Status.State == watch.Busy {
 			s.draw()
 		}
-		if !s.endsAt.IsZero() && !s.now.Before(s.endsAt) {
+		switch {
+		case s.endsAt.IsZero() || s.now.Before(s.endsAt):
+		case s.immortal:
+			s.Handle(s.now, launcher.Unkillable{Run: len(s.starts), PID: 7})
+		default:
 			s.exit(143)
 		}
+		s.onTick(s)
 		s.Tick(s.now)
 	}
 }
 
+// kinds returns the kinds of the alerts that were sent, and of the user's commands.
 func (s *sim) kinds() string {
 	var kinds []string
 	for _, a := range s.alerts {
-		kinds = append(kinds, string(a.Kind))
+		if a.Level != notify.LevelRecord {
+			kinds = append(kinds, string(a.Kind))
+		}
 	}
 	return strings.Join(kinds, " ")
 }
 
-// lives returns how long each run but the last went on, with the pause after it.
-func (s *sim) lives() (lives []time.Duration) {
-	for i, start := range s.starts[1:] {
-		lives = append(lives, start.Sub(s.starts[i]).Truncate(time.Second))
+func (s *sim) sounds() (n int) {
+	for _, a := range s.alerts {
+		if a.Kind != notify.Command && a.Level != notify.LevelRecord && a.Urgency() != notify.Silent {
+			n++
+		}
 	}
-	return lives
+	return n
+}
+
+func (s *sim) lastAlert() notify.Alert { return s.alerts[len(s.alerts)-1] }
+
+// gaps returns the time from each moment to the next, in whole seconds.
+func gaps(moments []time.Time) (between []time.Duration) {
+	for i := 1; i < len(moments); i++ {
+		between = append(between, moments[i].Sub(moments[i-1]).Truncate(time.Second))
+	}
+	return between
 }

@@ -14,14 +14,15 @@ import (
 	"claude-rc/cmd/claude-rc/internal/supervisor/alerts"
 	"claude-rc/cmd/claude-rc/internal/supervisor/control"
 	"claude-rc/cmd/claude-rc/internal/supervisor/sensor"
+	"claude-rc/cmd/claude-rc/internal/supervisor/session"
 	"claude-rc/launcher"
 	"claude-rc/launcher/proctree"
 	"claude-rc/notify"
 	"claude-rc/watch"
 )
 
-// Watchdog watches all of one user's sessions.
-type Watchdog struct {
+// Watcher watches all of one user's sessions.
+type Watcher struct {
 	Settings *config.Settings
 	Claude   sensor.Claude
 	Sockets  control.Dir
@@ -30,12 +31,26 @@ type Watchdog struct {
 	Say      func(text string)
 	Log      *slog.Logger
 
-	wards  []*ward
-	judged map[int]string // the start time of each process that has been taken on or passed over
+	watched []watched
+	judged  map[int]string // the start time of each process that has been taken on or passed over
+}
+
+// watched is one session, followed from each process to the next.
+type watched struct {
+	*session.Session
+	tab *foreignTab
+	dir string
+}
+
+// update passes on what has become of the session's process.
+func (s watched) update(now time.Time, waitForKill bool) {
+	if event := s.tab.event(now, waitForKill); event != nil {
+		s.Handle(now, event)
+	}
 }
 
 // Run watches until ctx is done.
-func (w *Watchdog) Run(ctx context.Context) {
+func (w *Watcher) Run(ctx context.Context) {
 	w.judged = map[int]string{}
 	ticker := time.NewTicker(w.Settings.Rules.Poll())
 	defer ticker.Stop()
@@ -44,16 +59,21 @@ func (w *Watchdog) Run(ctx context.Context) {
 		select {
 		case <-ticker.C:
 		case <-ctx.Done():
-			for _, ward := range w.wards {
-				ward.awaitKill()
+			for _, s := range w.watched {
+				s.update(time.Now(), true)
 			}
 			return
 		}
 	}
 }
 
-func (w *Watchdog) tick(now time.Time) {
-	w.wards = slices.DeleteFunc(w.wards, func(ward *ward) bool { return !ward.tick(now, w.Kill) })
+func (w *Watcher) tick(now time.Time) {
+	w.watched = slices.DeleteFunc(w.watched, func(s watched) bool {
+		s.update(now, false)
+		s.Tick(now)
+		_, over := s.Over()
+		return over
+	})
 
 	pids := w.Claude.Dir().PIDs()
 	maps.DeleteFunc(w.judged, func(pid int, _ string) bool { return !slices.Contains(pids, pid) })
@@ -70,7 +90,7 @@ func (w *Watchdog) tick(now time.Time) {
 	}
 }
 
-func (w *Watchdog) consider(now time.Time, p proctree.Process, status watch.Status) {
+func (w *Watcher) consider(now time.Time, p proctree.Process, status watch.Status) {
 	words := p.Args()
 	if len(words) == 0 || !p.Mine() || w.supervised(p) {
 		return
@@ -80,17 +100,36 @@ func (w *Watchdog) consider(now time.Time, p proctree.Process, status watch.Stat
 		return
 	}
 
-	// A new process in the folder of one that has just ended is the user's loop at work.
-	i := slices.IndexFunc(w.wards, func(ward *ward) bool { return ward.dir == status.Dir && ward.phase != alive })
-	if i < 0 {
-		i, w.wards = len(w.wards), append(w.wards, newWard(w, status.Dir))
+	if err := w.takeOn(now, claudeProcess{p, status, args.Prompt()}); err != nil {
+		w.Log.Warn("cannot watch a session", "pid", p.PID, "error", err)
+		return
 	}
-	w.wards[i].adopt(now, p, status, args.Prompt())
-	w.Say(fmt.Sprintf("Watching %s (pid %d).", w.wards[i].narrator.Project, p.PID))
+	w.Say(fmt.Sprintf("Watching %s (pid %d).", w.Narrator(status.Dir).Project, p.PID))
+}
+
+func (w *Watcher) takeOn(now time.Time, found claudeProcess) error {
+	// A new process in the folder of one that has just ended is the user's loop at work.
+	for _, s := range w.watched {
+		if s.dir != found.status.Dir {
+			continue
+		}
+		if s.update(now, true); s.AwaitsOwner() {
+			s.tab.found = found
+			return s.Adopt(now)
+		}
+	}
+	tab := &foreignTab{sensor: sensor.New(w.Claude, w.Settings.Rules), killGrace: w.Settings.KillGrace, found: found}
+	s, err := session.Start(now, session.Config{
+		Rules: w.Settings.Rules, NoRestart: !w.Kill, AutoContinue: w.Settings.AutoContinue, Foreign: true, Log: w.Log,
+	}, tab, w.Narrator(found.status.Dir))
+	if err == nil {
+		w.watched = append(w.watched, watched{s, tab, found.status.Dir})
+	}
+	return err
 }
 
 // supervised also knows a claude-rc with another home, by the name of its program.
-func (w *Watchdog) supervised(p proctree.Process) bool {
+func (w *Watcher) supervised(p proctree.Process) bool {
 	tabs := slices.Collect(maps.Values(w.Sockets.Tabs()))
 	return slices.ContainsFunc(p.Ancestors(), func(a proctree.Process) bool {
 		return slices.Contains(tabs, a.PID) || a.Program() == "claude-rc"

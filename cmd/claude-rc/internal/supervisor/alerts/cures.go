@@ -1,0 +1,139 @@
+package alerts
+
+import (
+	"fmt"
+	"time"
+
+	"claude-rc/notify"
+	"claude-rc/watch"
+)
+
+// Cure is something that we do to a session, under its name in a status line.
+type Cure string
+
+// The cures, smallest first.
+const (
+	Nudge      Cure = "nudge"
+	EndCommand Cure = "end of the stuck command"
+	EndHook    Cure = "end of the stuck hook"
+	Restart    Cure = "restart"
+)
+
+// CureFor returns the smallest cure for a stall.
+func CureFor(v watch.Verdict) Cure {
+	return map[watch.Lone]Cure{watch.NoLone: Restart, watch.LoneCommand: EndCommand, watch.LoneStopHook: EndHook}[v.Lone]
+}
+
+func (c Cure) doing() string {
+	return map[Cure]string{Nudge: "Nudging it to go on", EndCommand: "Ending that command", EndHook: "Ending that hook", Restart: "Restarting"}[c]
+}
+
+// StepEnded tells that ending one part of a step has cured the stall.
+func (n *Narrator) StepEnded(s Scene, c Cure) {
+	body := "The stuck command was ended, and Claude is going on. Nothing else was touched."
+	if c == EndHook {
+		body = "The stuck hook was ended, and the turn is over. Nothing else was touched."
+	}
+	n.clear(s, &n.trouble, body)
+}
+
+// StepSurvived records that it has not.
+func (n *Narrator) StepSurvived(s Scene, c Cure) {
+	n.say(s.At(notify.LevelRecord), &n.trouble, notify.Stalled, "", c.doing()+" has not helped.")
+}
+
+// Unkillable tells that a run will not end, and returns the words for the terminal.
+func (n *Narrator) Unkillable(s Scene, pid int) string {
+	body := fmt.Sprintf("Claude Code (pid %d) has outlived SIGKILL, as a process can while a disk or a network mount hangs. "+
+		"It is resumed if it ends. The machine may need a reboot.", pid)
+	s.Link = watch.LinkDown
+	n.say(s, &n.trouble, notify.Blocked, "unkillable", body)
+	return body
+}
+
+// Outage is how a spell of passing API errors stands.
+type Outage struct {
+	Verdict watch.Verdict
+	For     time.Duration
+	Lasting bool // it has gone on for long enough to wake the user
+	Expired bool // there will be no more tries
+	Offline bool // the next try waits for the network
+
+	FailedAt time.Time // when the present failure was first seen
+	Tries    int
+	Last     Cure      // of the latest try
+	Next     Cure      // of the coming try; "" while Claude retries by itself
+	Due      time.Time // of the coming try
+}
+
+// Outage tells what is new in an outage. It begins silently, each try that has
+// failed is kept in the history, and only one that lasts makes a sound.
+func (n *Narrator) Outage(s Scene, o Outage) {
+	cause, symptom := o.Verdict.Cause, n.words(s, o.Verdict).symptom
+	if o.Expired {
+		n.once(s, &n.outage, topic{kind: notify.GaveUp}, sentences(symptom, "It has lasted", notify.Span(o.For)+", so the tries have ended.", sendMessage))
+		return
+	}
+
+	if o.Tries > 0 && o.Next != "" {
+		failed := fmt.Sprintf("Try %d, a %s, has not helped.", o.Tries, o.Last)
+		n.once(s.At(notify.LevelRecord), &n.outage, topic{kind: notify.Stalled, cause: cause, at: o.FailedAt.UnixNano()}, sentences(failed, symptom, o.outlook(s.Now)))
+	}
+	switch reset := s.Conversation.Failure.ResetAt; {
+	case cause == watch.CauseLimit && reset.Sub(s.Now) > soon:
+		body := sentences(symptom, "The work goes on by itself after the reset, on", weekday(reset)+".")
+		n.once(s.At(notify.LevelNormal), &n.outage, topic{kind: notify.Blocked, cause: cause, at: reset.Unix()}, body)
+	case cause == watch.CauseLimit && n.outage.id == "":
+		n.once(s.At(notify.LevelNormal), &n.outage, topic{kind: notify.Blocked, cause: cause}, sentences(symptom, o.outlook(s.Now)))
+	case n.outage.id == "":
+		n.once(s.At(notify.LevelSilent), &n.outage, topic{kind: notify.Stalled, cause: cause}, sentences(symptom, o.outlook(s.Now)))
+	case o.Lasting && cause != watch.CauseLimit:
+		n.once(s, &n.outage, topic{kind: notify.Blocked}, sentences(symptom, "The work has stood still for", notify.Span(o.For)+".", o.perseverance()))
+	}
+}
+
+// soon is how near a reset may be for its time not to be worth telling.
+const soon = 2 * time.Minute
+
+func (o Outage) outlook(now time.Time) string {
+	switch {
+	case o.Next == "":
+		return "Claude is retrying by itself, and is left alone."
+	case o.Offline:
+		return o.Next.doing() + " once the network is back."
+	case o.Due.After(now):
+		return o.Next.doing() + " in " + notify.Span(o.Due.Sub(now)) + "."
+	default:
+		return o.Next.doing() + " now."
+	}
+}
+
+func (o Outage) perseverance() string {
+	switch {
+	case o.Next == "":
+		return "Claude keeps retrying by itself."
+	case o.Offline:
+		return "The network is down. It goes on once that is back."
+	default:
+		return "claude-rc keeps trying, for up to 12 hours."
+	}
+}
+
+// OutageOver tells that the API serves Claude again. The cure is that of the last try, if there was one.
+func (n *Narrator) OutageOver(s Scene, tries int, last Cure) {
+	what := "The API answers again"
+	if n.outage.reason == string(watch.CauseLimit) {
+		what = "The usage limit has reset"
+	}
+	n.clear(s, &n.outage, sentences(what+", and the work is going on.", when(tries > 0, fmt.Sprintf("Try %d, a %s, worked.", tries, last))))
+}
+
+// OutageDropped tells that there is no failed turn to go on with any more.
+func (n *Narrator) OutageDropped(s Scene) {
+	n.clear(s, &n.outage, "The failed turn was stopped or cleared, so the tries have ended.")
+}
+
+// NoteLost records that a nudge has not arrived.
+func (n *Narrator) NoteLost(s Scene) {
+	n.say(s.At(notify.LevelRecord), &n.outage, notify.Stalled, "", "A nudge never reached the conversation, so a restart takes its place.")
+}

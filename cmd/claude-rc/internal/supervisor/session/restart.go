@@ -1,0 +1,227 @@
+package session
+
+import (
+	"syscall"
+	"time"
+
+	"claude-rc/cmd/claude-rc/internal/supervisor/alerts"
+	"claude-rc/cmd/claude-rc/internal/supervisor/resume"
+	"claude-rc/launcher"
+	"claude-rc/notify"
+	"claude-rc/watch"
+)
+
+// Handle takes an event of the launcher's.
+func (s *Session) Handle(now time.Time, event launcher.Event) {
+	between := s.state.name == backingOff || s.state.name == down
+	switch e := event.(type) {
+	case launcher.Exited:
+		if e.Run == s.run && (s.state.name.watched() || s.state.name.ending()) {
+			s.exited(now, e)
+		}
+	case launcher.Unkillable:
+		if e.Run == s.run && s.state.name == stopping {
+			s.outlivedKill(now, e.PID)
+		}
+	case launcher.Quit:
+		s.quit(now, e.Signal)
+	case launcher.KeyPressed:
+		if between && e.Interrupt {
+			s.end(now, "", true)
+		} else if between {
+			s.count.reset()
+			s.restart(now)
+		}
+	}
+}
+
+func (s *Session) quit(now time.Time, sig syscall.Signal) {
+	s.wanted, s.quitSignal = wantQuit, sig
+	switch {
+	case s.state.name.watched():
+		s.stop(now, watch.Verdict{})
+	case s.state.name != stopping && s.state.name != ended:
+		s.end(now, s.whyQuit(), false)
+	}
+}
+
+func (s *Session) whyQuit() string {
+	if s.quitSignal == syscall.SIGHUP {
+		return "Its terminal was closed."
+	}
+	return "claude-rc was told to end (" + s.quitSignal.String() + ")."
+}
+
+func (s *Session) outlivedKill(now time.Time, pid int) {
+	const asIfTerminated = 128 + int(syscall.SIGTERM)
+	s.status = asIfTerminated
+	s.enter(now, state{name: unkillable, verdict: s.state.verdict, before: s.state.before})
+	s.tab.Say(s.narrator.Unkillable(s.scene(now), pid))
+	if s.wanted == wantQuit {
+		s.end(now, s.whyQuit(), false)
+	}
+}
+
+func (s *Session) exited(now time.Time, e launcher.Exited) {
+	// The state comes first, so that a key can still restart the session if the reading below panics.
+	was := s.state
+	s.status = e.Status
+	s.enter(now, state{name: down})
+	meant := !e.Asked && e.Meant()
+	if s.wanted == wantQuit || meant && !s.config.Foreign {
+		defer func() {
+			if s.state.name != ended {
+				s.enter(now, state{name: ended})
+			}
+		}()
+	}
+	if was.name == reconnecting {
+		s.tellReturn(now, was.since)
+	}
+
+	// What Claude wrote on its way out holds the last permission mode.
+	last := s.tab.Observe(now, watch.Verdict{})
+	if !e.Asked {
+		before := s.memory.Last()
+		s.observe(last)
+		s.followOutage(before)
+	}
+	evidence := s.evidence(last)
+	failedFirstStart := !e.Asked && s.run == 1 && !s.memory.Up() && !e.Killed()
+	switch {
+	case s.wanted == wantQuit:
+		s.farewell(evidence)
+		s.end(now, s.whyQuit(), endedAtKeyboard(last))
+		return
+	case (meant || failedFirstStart) && !s.config.Foreign:
+		s.farewell(evidence)
+		s.end(now, alerts.Exit(e, evidence), endedAtKeyboard(last))
+		return
+	}
+
+	s.plan, s.left = s.plan.After(s.tab.Setting(), evidence), last.Files
+	if was.name != resuming && s.memory.Up() {
+		s.linkWasUp = s.linkWasUp && was.name == reconnecting || s.memory.Link() == watch.LinkUp || s.memory.Link() == watch.LinkDown
+	}
+	kill := alerts.Kill{Verdict: was.verdict, Forced: e.Forced, Jobs: was.before.Commands + was.before.Conversation.Tasks, Plan: s.plan}
+	switch {
+	case s.config.Foreign:
+		s.leaveToOwner(now, e, kill)
+	case e.Asked:
+		s.killed(now, kill)
+	default:
+		s.crashed(now, alerts.Exit(e, evidence))
+	}
+	s.Tick(now)
+}
+
+// endedAtKeyboard reports whether the last key can have been /exit, Ctrl-C or Ctrl-D.
+func endedAtKeyboard(o watch.Observation) bool {
+	const exitTakes = 10 * time.Second
+	return o.Now.Sub(o.Terminal.LastKey) < exitTakes && !o.Conversation.RepliedAt.After(o.Terminal.LastKey)
+}
+
+// killed restarts even if the user has paused since, because the session was alive when they did.
+func (s *Session) killed(now time.Time, kill alerts.Kill) {
+	var next alerts.Sequel
+	if kill.Verdict.Cause != "" && !s.tryUnderWay() { // an outage has a schedule of its own
+		next.Pause = s.count.take()
+	}
+	s.enter(now, state{name: backingOff, deadline: now.Add(next.Pause)})
+	s.tab.Say(s.narrator.Killed(s.restartScene(now), kill, next))
+}
+
+func (s *Session) crashed(now time.Time, what string) {
+	s.lastCure.settle(failed)
+	scene, halted := s.scene(now), alerts.Sequel{Halted: true}
+	switch {
+	case s.config.NoRestart:
+		s.narrator.Crashed(scene.At(notify.LevelUrgent), what, halted)
+		s.end(now, "", false)
+	case s.wanted == wantHeld:
+		s.tab.Say(s.narrator.Crashed(scene.At(notify.LevelUrgent), what, halted) + " Press a key to restart, or Ctrl-C to end.")
+	case s.count.Spent():
+		pause := s.count.take()
+		s.enter(now, state{name: backingOff, deadline: now.Add(pause)})
+		s.tab.Say(s.narrator.GaveUp(scene, what, pause) + " Ctrl-C ends.")
+	default:
+		pause := s.count.take()
+		s.enter(now, state{name: backingOff, deadline: now.Add(pause)})
+		s.tab.Say(s.narrator.Crashed(scene, what, alerts.Sequel{Pause: pause}))
+	}
+}
+
+func (s *Session) farewell(last resume.Evidence) {
+	if line := s.plan.Farewell(s.tab.Setting(), last); line != "" {
+		s.tab.Say(line)
+	}
+}
+
+func (s *Session) end(now time.Time, what string, atKeyboard bool) {
+	s.enter(now, state{name: ended})
+	s.narrator.Ended(s.scene(now), what, atKeyboard)
+}
+
+func (s *Session) restart(now time.Time) {
+	s.restarts++
+	if s.lastCure.result != underWay {
+		s.lastCure = cureRecord{cure: alerts.Restart, at: now, result: underWay}
+	}
+	s.enter(now, state{name: down})
+	if err := s.launch(now, resuming); err != nil { // an update may be replacing the program
+		s.crashed(now, alerts.StartFailure(err))
+	}
+}
+
+func (s *Session) launch(now time.Time, first stateName) error {
+	run, err := s.tab.Start(now, s.plan)
+	if err != nil {
+		return err
+	}
+	s.run, s.startedAt, s.work, s.link, s.outage.next = run, now, watch.Verdict{}, watch.Verdict{}, alerts.Outage{}
+	s.memory.Begin(run, now, s.left)
+	s.enter(now, state{name: first})
+	return nil
+}
+
+// awaitReturn sends `resumed` when it is due. A link that was up is waited for, unless there is something else to tell.
+func (s *Session) awaitReturn(now time.Time) {
+	if s.state.name == resuming && s.memory.Up() {
+		s.enter(now, state{name: reconnecting, deadline: now.Add(s.config.Rules.Start)})
+	}
+	calm := (s.work.Action == watch.Leave || s.work.Action == watch.Unsure) && s.link.Action == watch.Leave
+	if s.state.name == reconnecting && (!calm || !s.linkWasUp || s.memory.Link() != watch.LinkPending) {
+		s.announceReturn(now)
+	}
+}
+
+func (s *Session) announceReturn(now time.Time) {
+	upAt := s.state.since
+	s.enter(now, state{name: watching})
+	s.tellReturn(now, upAt)
+}
+
+func (s *Session) tellReturn(now, upAt time.Time) {
+	outcome := s.plan.Check(s.memory.Last().Status)
+	if s.config.Foreign { // the plan was not ours to carry out
+		outcome = resume.Outcome{Same: s.left.Status.SessionID == s.memory.Last().Status.SessionID}
+	}
+	s.narrator.Resumed(s.restartScene(now), alerts.Return{Outcome: outcome, Took: upAt.Sub(s.startedAt), HadLink: s.linkWasUp})
+	if !s.tryUnderWay() { // a try has worked only once the API answers
+		s.lastCure.settle(worked)
+	}
+}
+
+func (s *Session) tryUnderWay() bool { return s.lastCure.try > 0 && s.lastCure.result == underWay }
+
+// restartScene keeps the restarts of an outage quiet: the first is silent, and the rest are only in the history.
+func (s *Session) restartScene(now time.Time) alerts.Scene {
+	switch {
+	case !s.tryUnderWay():
+		return s.scene(now)
+	case s.lastCure.try == 1:
+		return s.scene(now).At(notify.LevelSilent)
+	default:
+		return s.scene(now).At(notify.LevelRecord)
+	}
+}
