@@ -1,6 +1,7 @@
 package control
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -109,10 +110,13 @@ func (d Dir) Send(ctx context.Context, r Request) (order.Reply, error) {
 	if name == nil {
 		return order.Reply{}, errors.New("there is no such session")
 	}
-	data, err := json.Marshal(wireRequest{r, Version, until})
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(wireRequest{r, Version, until})
 	if err != nil {
 		return order.Reply{}, err
-	} else if len(data) > MaxRequestSize {
+	} else if data.Len() > MaxRequestSize {
 		return order.Reply{}, fmt.Errorf("the request is larger than the limit of %d MiB", MaxRequestSize>>20)
 	}
 
@@ -130,7 +134,7 @@ func (d Dir) Send(ctx context.Context, r Request) (order.Reply, error) {
 			return nil
 		}
 		defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })()
-		if _, err := conn.Write(append(data, '\n')); err != nil {
+		if _, err := data.WriteTo(conn); err != nil {
 			return err
 		}
 		return json.NewDecoder(conn).Decode(&reply)
