@@ -45,6 +45,8 @@ type Status struct {
 	ChangedAt  int64  `json:"statusUpdatedAt"`
 	Bridge     string `json:"bridgeSessionId"`
 	Inbox      string `json:"messagingSocketPath"`
+	Name       string `json:"name"`
+	NameSource string `json:"nameSource"` // "user" after --name or /rename, and else "derived"
 }
 
 // Stamp identifies one stay in one state. Two prompts in a row have different stamps.

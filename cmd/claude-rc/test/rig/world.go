@@ -83,7 +83,7 @@ func NewWorld(t testing.TB) *World {
 		"CLAUDE_CODE_TMPDIR": short,
 
 		"CLAUDE_RC_CLAUDE": StandIn, "CLAUDE_RC_NO_DESKTOP": "true", "CLAUDE_RC_KEEP_AWAKE": "false", "CLAUDE_RC_MAX_BACKOFF": "500ms",
-		"CLAUDE_RC_NOTICE_TIME":      "0",
+		"CLAUDE_RC_NOTICE_TIME": "0", "CLAUDE_RC_FINISHED_AFTER": "0", "CLAUDE_RC_ASK_AFTER": "0",
 		"CLAUDE_RC_TELEGRAM_API_URL": w.Telegram.URL, "CLAUDE_RC_PUSHOVER_API_URL": api.URL,
 		"CLAUDE_RC_TELEGRAM_TOKEN": telegramtest.Token, "CLAUDE_RC_TELEGRAM_CHAT_ID": strconv.FormatInt(telegramtest.Owner, 10),
 	}

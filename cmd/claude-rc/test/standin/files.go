@@ -23,6 +23,7 @@ type files struct {
 	waitingFor string
 	changedAt  time.Time
 	bridge     *string
+	name       string // the user's, if they gave one
 	inbox      string
 	alien      bool // writes formats that nobody knows
 }
@@ -54,6 +55,7 @@ func procStart() string {
 func newID() string { return strings.ToLower(rand.Text()) }
 
 func (f *files) openConversation(o options) {
+	f.name = cmp.Or(o.value("--name"), o.value("-n"))
 	f.id = cmp.Or(o.value("--resume"), o.value("--session-id"), newID())
 	if o.has("-c", "--continue") {
 		paths, _ := filepath.Glob(filepath.Join(project, "*.jsonl"))
@@ -125,6 +127,10 @@ func (f *files) writeStatus() {
 	}
 	if f.status != "" {
 		status["status"], status["updatedAt"], status["statusUpdatedAt"] = f.status, time.Now().UnixMilli(), f.changedAt.UnixMilli()
+	}
+	status["name"], status["nameSource"] = filepath.Base(cwd)+"-8a", "derived"
+	if f.name != "" {
+		status["name"], status["nameSource"] = f.name, "user"
 	}
 	if f.inbox != "" {
 		status["messagingSocketPath"] = f.inbox
