@@ -43,7 +43,7 @@ func New(claude Claude, rules watch.Rules) *Sensor {
 		screen:   screenWatcher{timeout: rules.Busy},
 		knocker:  knocker{every: rules.Frozen / 3},
 		loggedIn: check{ask: claude.LoggedIn, every: rules.Start / 2},
-		online:   check{ask: claude.Online, every: rules.Start / 4},
+		online:   check{ask: claude.Online, every: min(rules.Start/4, 15*time.Second)},
 	}
 }
 
