@@ -1,9 +1,13 @@
 package notify_test
 
 import (
+	"bytes"
 	"context"
+	"encoding/base64"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"html"
 	"io"
 	"log/slog"
 	"net/http"
@@ -11,6 +15,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 	"unicode/utf8"
@@ -83,7 +88,7 @@ func (s service) deliver(t *testing.T, alert notify.Alert) map[string]string {
 			_ = json.Unmarshal(raw, &text)
 			fields[key] = text
 		}
-		fmt.Fprint(w, `{"ok":true,"result":{"message_id":1}}`)
+		fmt.Fprint(w, accepted)
 	})
 	if err := channel.Send(t.Context(), &notify.Envelope{Alert: alert}); err != nil {
 		t.Fatal(err)
@@ -189,5 +194,166 @@ func TestPrioritiesLinksAndMarkup(t *testing.T) {
 				t.Errorf("%s, %s: %s is %q, want %q", c.channel, c.kind, key, got[key], want)
 			}
 		}
+	}
+}
+
+// forEachService runs a test on every channel that talks to a server.
+func forEachService(t *testing.T, test func(*testing.T, service)) {
+	t.Parallel()
+	for name, s := range services {
+		t.Run(string(name), func(t *testing.T) { test(t, s) })
+	}
+}
+
+func sendOne(t *testing.T, c notify.Channel) *notify.SendError {
+	return c.Send(t.Context(), &notify.Envelope{Alert: alert("one")})
+}
+
+const accepted = `{"ok":true,"result":{"message_id":1}}`
+
+func TestEveryChannelCapsAPause(t *testing.T) {
+	forEachService(t, func(t *testing.T, s service) {
+		for _, seconds := range []string{"1800", "9000000000000000000"} {
+			err := sendOne(t, s.at(t, func(w http.ResponseWriter, _ *http.Request) {
+				w.Header().Set("Retry-After", seconds)
+				w.WriteHeader(http.StatusTooManyRequests)
+				fmt.Fprintf(w, `{"ok":false,"error_code":429,"parameters":{"retry_after":%s},"message":"slow","retry_after":%[1]s}`, seconds)
+			}))
+			if err == nil || !err.Final && err.RetryAfter != notify.MaxPause {
+				t.Errorf("%s s: got %#v", seconds, err)
+			}
+		}
+	})
+}
+
+func TestDiscordIsAskedInAVersionThatCountsSeconds(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		pause := "1800"
+		if r.URL.Path == "/api/v10/webhooks/1/"+secret && r.FormValue("thread_id") == "5" {
+			pause = "1.8"
+		}
+		w.Header().Set("Retry-After", pause)
+		w.WriteHeader(http.StatusTooManyRequests)
+		fmt.Fprintf(w, `{"message":"You are being rate limited.","retry_after":%s}`, pause)
+	}))
+	defer server.Close()
+	for _, api := range []string{"/api", "/api/v6", "/api/v10"} {
+		hook, _ := url.Parse(server.URL + api + "/webhooks/1/" + secret + "?thread_id=5")
+		if err := sendOne(t, discord.New(hook)); err == nil || err.RetryAfter != 1800*time.Millisecond {
+			t.Errorf("%s: got %#v", api, err)
+		}
+	}
+}
+
+func TestEveryChannelTriesAgainAfterARedirectAndDoesNotFollowIt(t *testing.T) {
+	forEachService(t, func(t *testing.T, s service) {
+		var requests atomic.Int32
+		channel := s.at(t, func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/portal" {
+				t.Error("the redirect was followed")
+			} else if requests.Add(1) == 1 {
+				http.Redirect(w, r, "/portal", http.StatusTemporaryRedirect)
+				return
+			}
+			fmt.Fprint(w, accepted)
+		})
+		outbox, _ := runOutbox(t, t.TempDir(), func(c *notify.OutboxConfig) { c.FirstRetry = time.Millisecond }, channel)
+		outbox.Post(alert("one"))
+		if d := flushed(t, outbox); len(d) != 1 || d[0].State != notify.Sent || d[0].Attempts != 2 {
+			t.Errorf("recorded as %+v", d)
+		}
+	})
+}
+
+// flushed returns the deliveries in the history once the queues are empty.
+func flushed(t *testing.T, outbox *notify.Outbox) []notify.Delivery {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	for outbox.Flush(ctx); ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+		if queued, err := outbox.List(notify.Query{Queued: true}); err == nil && len(queued) == 0 {
+			break
+		}
+	}
+	return deliveries(t, outbox)
+}
+
+func TestEveryChannelStrikesEachFormOfASecret(t *testing.T) {
+	const password = "p/w&d?>>~é"
+	login := base64.StdEncoding.EncodeToString([]byte("me:" + password))
+	forEachService(t, func(t *testing.T, s service) {
+		forms := []string{
+			strings.ToLower(secret), secret[:13], hex.EncodeToString([]byte(secret)),
+			base64.StdEncoding.EncodeToString([]byte("Bearer " + secret))[12:28],
+		}
+		if name := s.open(&url.URL{}).Name; name != telegram.Name && name != pushover.Name { // their secrets are not in a URL
+			forms = append(forms, login, url.QueryEscape(login), url.QueryEscape(password), html.EscapeString(password))
+		}
+		for _, form := range forms {
+			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+				w.WriteHeader(http.StatusUnauthorized)
+				fmt.Fprintf(w, `{"ok":false,"error_code":401,"description":%[1]q,"error":%[1]q,"errors":[%[1]q],"message":%[1]q}`, "got "+form+" here")
+			}))
+			u, _ := url.Parse(server.URL)
+			u.User = url.UserPassword("me", password)
+			if err := sendOne(t, s.open(u)); err == nil || !strings.Contains(err.Cause, "got …") || strings.Contains(err.Cause, form[:6]) {
+				t.Errorf("%s: got %#v", form, err)
+			}
+			server.Close()
+		}
+	})
+}
+
+func TestEveryChannelReadsABoundedPartOfAnAnswer(t *testing.T) {
+	const answer = 100 << 20
+	forEachService(t, func(t *testing.T, s service) {
+		for _, status := range []int{http.StatusOK, http.StatusBadGateway} {
+			written := make(chan int, 1)
+			_ = sendOne(t, s.at(t, func(w http.ResponseWriter, r *http.Request) {
+				_, _ = io.Copy(io.Discard, r.Body)
+				w.WriteHeader(status)
+				total, err := io.WriteString(w, `{"description":"`)
+				for chunk := bytes.Repeat([]byte("x"), 1<<20); err == nil && total < answer; total += len(chunk) {
+					_, err = w.Write(chunk)
+				}
+				written <- total
+			}))
+			if n := <-written; n > answer/2 { // the sockets' buffers take some
+				t.Errorf("after %d, it took %d MiB", status, n>>20)
+			}
+		}
+	})
+}
+
+func TestEveryChannelsAlertsReachTheHistoryOnceItCanBeWritten(t *testing.T) {
+	forEachService(t, func(t *testing.T, s service) {
+		var requests atomic.Int32
+		outbox, _ := runOutbox(t, t.TempDir(), nil, s.at(t, func(w http.ResponseWriter, _ *http.Request) {
+			requests.Add(1)
+			fmt.Fprint(w, accepted)
+		}))
+		must(t, outbox.History().RefuseWrites(true))
+		outbox.Post(alert("one"))
+		if d := flushed(t, outbox); len(d) != 0 || requests.Load() != 1 {
+			t.Fatalf("after %d requests, recorded as %+v", requests.Load(), d)
+		}
+		must(t, outbox.History().RefuseWrites(false))
+		outbox.Post(alert("two"))
+		if d := flushed(t, outbox); len(d) != 2 || d[0].State != notify.Sent || requests.Load() != 2 {
+			t.Errorf("after %d requests, recorded as %+v", requests.Load(), d)
+		}
+	})
+}
+
+func TestWebhookEscapesWhatCouldSteerATerminal(t *testing.T) {
+	bodies := make(chan []byte, 1)
+	channel := services[webhook.Name].at(t, func(_ http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		bodies <- body
+	})
+	if err := channel.Send(t.Context(), &notify.Envelope{Alert: alert("<한\u202e\u009b\x7f>")}); err != nil {
+		t.Fatal(err)
+	}
+	if body := string(<-bodies); !strings.Contains(body, `"title":"<한\u202e\u009b\u007f>"`) {
+		t.Errorf("sent %q", body)
 	}
 }

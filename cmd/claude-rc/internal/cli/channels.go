@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	"claude-rc/cmd/claude-rc/internal/supervisor"
 	"claude-rc/notify"
 	"claude-rc/notify/desktop"
+	"claude-rc/notify/heartbeat"
 )
 
 func setupCommand() *cobra.Command {
@@ -32,7 +34,7 @@ func setupCommand() *cobra.Command {
 			name, err := config.ParseChannel(strings.TrimSpace(args[0]))
 			if err != nil {
 				return err
-			} else if name == desktop.Name {
+			} else if !slices.Contains(config.Remote(), name) {
 				return errors.New("the desktop needs no set-up; `claude-rc test` tries it")
 			}
 			// A bad value that set-up is about to replace must not stand in its way.
@@ -58,8 +60,8 @@ func (a *app) setUp(ctx context.Context, name notify.Name) error {
 
 func testAlert() notify.Alert {
 	return notify.Alert{
-		Time: time.Now(), Kind: notify.Test, Incident: notify.NewID(), Project: "claude-rc", Host: host(), Reason: "test",
-		Title: "Test from claude-rc on " + host(), Body: "Alerts reach you here.",
+		Time: time.Now(), Kind: notify.Test, Incident: notify.NewID(), Project: "claude-rc", Host: config.Host(), Reason: "test",
+		Title: "Test from claude-rc on " + config.Host(), Body: "Alerts reach you here.",
 	}
 }
 
@@ -91,25 +93,43 @@ func runTest(cmd *cobra.Command, _ []string) error {
 	delivery.Start(cmd.Context())
 	defer delivery.Stop()
 
-	sent := 0
-	for _, d := range outbox.Try(ctx, testAlert()) {
-		tint := report.Red
-		if d.State == notify.Sent {
-			tint, sent = report.Green, sent+1
+	heartbeatFailure := make(chan *notify.SendError, 1)
+	if target := a.settings.Heartbeat.URL; target != nil {
+		go func() { heartbeatFailure <- heartbeat.Ping(ctx, target) }()
+	}
+	deliveries := outbox.Try(ctx, testAlert())
+	var pauses map[notify.Name]time.Duration
+	if store := outbox.History(); store != nil {
+		pauses, _ = store.Pauses(time.Now()) // the result stands without them
+	}
+
+	var verdict error
+	show := func(fine bool, text string) {
+		tint := report.Green
+		if !fine {
+			tint, verdict = report.Red, exit{status: statusFailed}
 		}
-		fmt.Println(style().Paint(tint, report.Delivery(d)))
+		fmt.Println(style().Paint(tint, text))
 	}
-	if sent < len(names) {
-		return exit{status: statusFailed}
+	for _, d := range deliveries {
+		text := report.Delivery(d)
+		if pause := pauses[d.Channel]; pause > 0 && d.State == notify.Queued {
+			text += "; paused for " + notify.Span(pause) + ", as the service asks"
+		}
+		show(d.State == notify.Sent, text)
 	}
-	return nil
+	if a.settings.Heartbeat.URL != nil {
+		if failure := <-heartbeatFailure; failure != nil {
+			show(false, "heartbeat failed: "+failure.Cause)
+		} else {
+			show(true, "heartbeat sent")
+		}
+	}
+	return verdict
 }
 
-// desktopVerb is the command by which we run ourselves to show one desktop alert.
-const desktopVerb = "__desktop"
-
 func desktopCommand() *cobra.Command {
-	return &cobra.Command{Use: desktopVerb, Hidden: true, RunE: func(*cobra.Command, []string) error {
+	return &cobra.Command{Use: config.DesktopCommand, Hidden: true, RunE: func(*cobra.Command, []string) error {
 		return failed(desktop.Show(os.Stdin))
 	}}
 }

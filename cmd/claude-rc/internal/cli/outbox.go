@@ -4,15 +4,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
-	"claude-rc/cmd/claude-rc/internal/config"
 	"claude-rc/cmd/claude-rc/internal/supervisor"
 	"claude-rc/notify"
-	"claude-rc/notify/desktop"
 	"claude-rc/notify/telegram"
 )
 
@@ -38,16 +35,10 @@ func warnIfSetAside(store *notify.Store) {
 func (a *app) openOutbox(names []notify.Name) *notify.Outbox {
 	var channels []notify.Channel
 	for _, name := range names {
-		switch name {
-		case desktop.Name:
-			self, _ := os.Executable()
-			channels = append(channels, desktop.New([]string{self, desktopVerb}, config.WithoutSecrets(os.Environ()), os.Getenv))
-		case telegram.Name:
-			a.telegram = telegram.NewClient(a.settings.Telegram)
-			channels = append(channels, a.telegram.Channel())
-		default:
-			channels = append(channels, a.settings.Channel(name))
-		}
+		channels = append(channels, a.settings.Channel(name).Open())
+	}
+	if slices.Contains(names, telegram.Name) {
+		a.telegram = telegram.NewClient(a.settings.Telegram)
 	}
 	store, err := a.openHistory()
 	if err != nil {

@@ -7,9 +7,11 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"claude-rc/cmd/claude-rc/internal/cli/doctor"
 	"claude-rc/cmd/claude-rc/internal/config"
 	"claude-rc/cmd/claude-rc/internal/supervisor"
 	"claude-rc/launcher"
@@ -36,9 +38,17 @@ func supervise(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return fmt.Errorf("cannot find the current folder: %w", err)
 	}
-	names, err := a.chooseChannels(cmd.Context())
+	names, setUp, err := a.chooseChannels(cmd.Context())
 	if err != nil {
 		return err
+	}
+
+	warnings := doctor.Doctor{Settings: a.settings, Claude: claude}.BeforeStart(names)
+	for _, w := range warnings {
+		warn(w.Text + " " + w.Cure)
+	}
+	if setUp || len(warnings) > 0 {
+		a.giveTimeToRead()
 	}
 
 	debug.SetGCPercent(gcPercent)
@@ -56,18 +66,27 @@ func supervise(cmd *cobra.Command, args []string) error {
 	return exit{status: status}
 }
 
+// giveTimeToRead holds the start for a moment, since Claude's screen covers what we have written.
+// It reads no key, so whatever is typed ahead still reaches Claude.
+func (a *app) giveTimeToRead() {
+	if pause := a.settings.NoticeTime; pause > 0 && isTerminal(os.Stdout) {
+		fmt.Printf("Claude Code starts in %s. Ctrl-C cancels.\n", notify.Span(pause))
+		time.Sleep(pause)
+	}
+}
+
 // chooseChannels takes a person at a terminal through the set-up of any channel
-// that they have named and not set up.
-func (a *app) chooseChannels(ctx context.Context) ([]notify.Name, error) {
-	for {
-		names, err := a.settings.Chosen(os.Getenv)
+// that they have named and not set up, and reports whether it has.
+func (a *app) chooseChannels(ctx context.Context) (names []notify.Name, setUp bool, err error) {
+	for ; ; setUp = true {
+		names, err = a.settings.Chosen(os.Getenv)
 		missing, ok := errors.AsType[*config.NotSetUpError](err)
 		if !ok || !slices.Contains(a.settings.Notify, missing.Channel) || !isTerminal(os.Stdin) || !isTerminal(os.Stdout) {
-			return names, err
+			return names, setUp, err
 		}
 		fmt.Printf("%s is not set up yet. That takes a minute, and then Claude Code starts.\n", missing.Channel)
 		if err := a.setUp(ctx, missing.Channel); err != nil {
-			return nil, err
+			return nil, false, err
 		}
 	}
 }

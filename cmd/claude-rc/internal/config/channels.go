@@ -1,11 +1,7 @@
 package config
 
 import (
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
-	"unicode"
+	"os"
 
 	"claude-rc/notify"
 	"claude-rc/notify/desktop"
@@ -17,121 +13,98 @@ import (
 	"claude-rc/notify/webhook"
 )
 
-// Remote returns the channels that reach a phone, which are those with a set-up.
-func Remote() []notify.Name {
-	return []notify.Name{telegram.Name, ntfy.Name, pushover.Name, slack.Name, discord.Name, webhook.Name}
+// Channel is all that the program knows about one channel.
+type Channel struct {
+	Name    notify.Name
+	Aliases []string
+	Local   bool // it shows alerts on this machine, and has no set-up
+
+	// Set-up says Intro and asks the Questions. With none, it has a dialog of its own for the channel.
+	Intro     string
+	Questions []Question
+
+	// Open returns the channel, which must be set up.
+	Open func() notify.Channel
+
+	keys []Setting
 }
 
-// ParseChannel reads a channel's name or alias.
-func ParseChannel(text string) (notify.Name, error) {
-	switch name := notify.Name(strings.ToLower(text)); {
-	case name == "push":
-		return ntfy.Name, nil
-	case name == "macos" || name == desktop.Name:
-		return desktop.Name, nil
-	case slices.Contains(Remote(), name):
-		return name, nil
-	default:
-		return "", fmt.Errorf("%q is not a channel; choose from telegram, ntfy, pushover, slack, discord, webhook and desktop", notify.PlainName(text))
-	}
+// Question asks for the value of one key.
+type Question struct {
+	Key, Prompt string
+	Optional    bool
 }
 
-func parseChannels(text string) ([]notify.Name, error) {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
-	names := []notify.Name{}
-	switch {
-	case len(words) == 0:
-		return nil, errors.New("the list is empty; name a channel, or none")
-	case slices.Contains(words, "none") && len(words) > 1:
-		return nil, errors.New("none cannot be combined with a channel; leave one of them out")
-	case words[0] == "none":
-		return names, nil
-	}
-	for _, word := range words {
-		name, err := ParseChannel(word)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names, nil
+// DesktopCommand is the hidden command by which we run ourselves to show one desktop alert.
+const DesktopCommand = "__desktop"
+
+// Channels returns every channel, bound to these settings.
+func (s *Settings) Channels() []Channel {
+	return []Channel{{
+		Name:  telegram.Name,
+		Intro: "In Telegram, send /newbot to @BotFather and copy the token. Use one bot for each machine.",
+		Open:  func() notify.Channel { return telegram.NewClient(s.Telegram).Channel() },
+		keys: []Setting{
+			required("telegram.token", &s.Telegram.Token, parseBotToken),
+			required("telegram.chat_id", &s.Telegram.Chat, parseID),
+			{Key: "telegram.user_id", set: into(&s.Telegram.User, parseID)},
+			{Key: "telegram.thread_id", set: into(&s.Telegram.Thread, parseID)},
+			{Key: "telegram.commands", Default: "true", set: into(&s.Telegram.Commands, parseBool)},
+			{Key: "telegram.api_url", Default: telegram.API, set: into(&s.Telegram.API, ParseURL)},
+		},
+	}, {
+		Name: ntfy.Name, Aliases: []string{"push"},
+		Intro: "Install the ntfy app on your phone. It needs no account.",
+		Open:  func() notify.Channel { return ntfy.New(s.Ntfy.URL, s.Ntfy.Token) },
+		keys: []Setting{
+			required("ntfy.url", &s.Ntfy.URL, parseTopicURL),
+			{Key: "ntfy.token", set: into(&s.Ntfy.Token, parseToken)},
+		},
+	}, {
+		Name:      pushover.Name,
+		Intro:     "Your user key is at https://pushover.net, where you can also create an application.",
+		Questions: []Question{{Key: "pushover.user", Prompt: "User key"}, {Key: "pushover.token", Prompt: "Application token"}},
+		Open:      func() notify.Channel { return pushover.New(s.Pushover.URL, s.Pushover.Token, s.Pushover.User) },
+		keys: []Setting{
+			required("pushover.token", &s.Pushover.Token, parseToken),
+			required("pushover.user", &s.Pushover.User, parseToken),
+			{Key: "pushover.api_url", Default: pushover.API, set: into(&s.Pushover.URL, ParseURL)},
+		},
+	}, {
+		Name:      slack.Name,
+		Intro:     "Create an app at https://api.slack.com/apps, and add an incoming webhook to it.",
+		Questions: []Question{{Key: "slack.url", Prompt: "Webhook URL"}},
+		Open:      func() notify.Channel { return slack.New(s.Slack.URL) },
+		keys:      []Setting{required("slack.url", &s.Slack.URL, parseHookURL)},
+	}, {
+		Name:      discord.Name,
+		Intro:     "In the Discord channel's settings, open Integrations and create a webhook.",
+		Questions: []Question{{Key: "discord.url", Prompt: "Webhook URL"}},
+		Open:      func() notify.Channel { return discord.New(s.Discord.URL) },
+		keys:      []Setting{required("discord.url", &s.Discord.URL, parseHookURL)},
+	}, {
+		Name:  webhook.Name,
+		Intro: "Each alert is posted to your URL as one JSON object.",
+		Questions: []Question{
+			{Key: "webhook.url", Prompt: "URL to post JSON to"},
+			{Key: "webhook.token", Prompt: "Bearer token, or Enter for none", Optional: true},
+		},
+		Open: func() notify.Channel { return webhook.New(s.Webhook.URL, s.Webhook.Token) },
+		keys: []Setting{
+			required("webhook.url", &s.Webhook.URL, ParseURL),
+			{Key: "webhook.token", set: into(&s.Webhook.Token, parseToken)},
+		},
+	}, {
+		Name: desktop.Name, Aliases: []string{"macos"}, Local: true,
+		Open: func() notify.Channel {
+			self, _ := os.Executable()
+			return desktop.New([]string{self, DesktopCommand}, WithoutSecrets(os.Environ()), os.Getenv)
+		},
+	}}
 }
 
-// NotSetUpError says that a channel is wanted and lacks a setting.
-type NotSetUpError struct {
-	Channel notify.Name
-	Missing string
-}
-
-func (e *NotSetUpError) Error() string {
-	return fmt.Sprintf("%s is not set up: %s is missing; run `claude-rc setup %[1]s`, or set %[3]s", e.Channel, e.Missing, Variable(e.Missing))
-}
-
-// lacks returns the first key that a channel still needs, and whether it has any.
-func (s *Settings) lacks(name notify.Name) (missing string, begun bool) {
-	type need struct {
-		key string
-		met bool
-	}
-	needs := map[notify.Name][]need{
-		telegram.Name: {{"token", s.Telegram.Token != ""}, {"chat_id", s.Telegram.Chat != 0}},
-		pushover.Name: {{"token", s.Pushover.Token != ""}, {"user", s.Pushover.User != ""}},
-		ntfy.Name:     {{"url", s.Ntfy.URL != nil}},
-		slack.Name:    {{"url", s.Slack.URL != nil}},
-		discord.Name:  {{"url", s.Discord.URL != nil}},
-		webhook.Name:  {{"url", s.Webhook.URL != nil}},
-	}[name]
-	for _, n := range slices.Backward(needs) {
-		if !n.met {
-			missing = string(name) + "." + n.key
-		}
-		begun = begun || n.met
-	}
-	return missing, begun
-}
-
-// Chosen returns the channels to alert. One that is half set up is an error even
-// if it was not named, since the user may be counting on it.
-func (s *Settings) Chosen(getenv func(string) string) ([]notify.Name, error) {
-	var chosen []notify.Name
-	for _, name := range Remote() {
-		missing, begun := s.lacks(name)
-		if s.Notify == nil && !begun || s.Notify != nil && !slices.Contains(s.Notify, name) {
-			continue
-		}
-		if missing != "" {
-			return nil, &NotSetUpError{name, missing}
-		}
-		chosen = append(chosen, name)
-	}
-
-	named, none := slices.Contains(s.Notify, desktop.Name), s.Notify != nil && len(s.Notify) == 0
-	switch {
-	case s.NoDesktop || none:
-	case named && !desktop.Reachable(getenv):
-		return nil, errors.New("there is no desktop to alert, because DBUS_SESSION_BUS_ADDRESS is not set; take desktop off the --notify list")
-	case named || desktop.Present(getenv):
-		chosen = append(chosen, desktop.Name)
-	}
-	return chosen, nil
-}
-
-// Channel returns one of the [Remote] channels, which must be set up.
-func (s *Settings) Channel(name notify.Name) notify.Channel {
-	switch name {
-	case telegram.Name:
-		return telegram.NewClient(s.Telegram).Channel()
-	case ntfy.Name:
-		return ntfy.New(s.Ntfy.URL, s.Ntfy.Token)
-	case pushover.Name:
-		return pushover.New(s.Pushover.URL, s.Pushover.Token, s.Pushover.User)
-	case slack.Name:
-		return slack.New(s.Slack.URL)
-	case discord.Name:
-		return discord.New(s.Discord.URL)
-	default:
-		return webhook.New(s.Webhook.URL, s.Webhook.Token)
-	}
+// required returns a key without which its channel is not set up.
+func required[T comparable](key string, field *T, parse func(string) (T, error)) Setting {
+	var unset T
+	return Setting{Key: key, set: into(field, parse), given: func() bool { return *field != unset }}
 }

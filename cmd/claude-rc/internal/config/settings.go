@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"claude-rc/notify"
-	"claude-rc/notify/pushover"
 	"claude-rc/notify/telegram"
 	"claude-rc/watch"
 )
@@ -26,6 +25,7 @@ type Settings struct {
 	KeepAwake    bool
 	AutoContinue bool
 	HistoryDays  int64
+	NoticeTime   time.Duration
 
 	Telegram telegram.Config
 	Ntfy     Endpoint
@@ -55,6 +55,7 @@ type Setting struct {
 	Help    string // only a setting with a flag has it
 	Switch  bool   // its flag takes no value
 	set     func(text string) error
+	given   func() bool // only a key that a channel requires has it
 }
 
 // Flag returns the name of the setting's flag, without dashes.
@@ -71,9 +72,9 @@ const envPrefix = "CLAUDE_RC_"
 func All() []Setting { return new(Settings).table() }
 
 func (s *Settings) table() []Setting {
-	return []Setting{
+	table := []Setting{
 		{Key: "notify", set: into(&s.Notify, parseChannels),
-			Help: "comma-separated `LIST` of telegram, ntfy, pushover, slack, discord, webhook, desktop, or none (default: all that are set up)"},
+			Help: "comma-separated `LIST` of " + channelNames() + ", or none (default: all that are set up)"},
 		{Key: "no_desktop", Switch: true, set: into(&s.NoDesktop, parseBool), Help: "show no desktop alerts"},
 		{Key: "waiting_timeout", Default: "2m", set: into(&s.Rules.Waiting, ParseDuration),
 			Help: "restart after this `TIME` at a prompt; 0 never does"},
@@ -93,26 +94,15 @@ func (s *Settings) table() []Setting {
 		{Key: "max_backoff", Default: "60s", set: into(&s.MaxBackoff, parseInterval)},
 		{Key: "auto_continue", Default: "true", set: into(&s.AutoContinue, parseBool)},
 		{Key: "keep_awake", Default: "true", set: into(&s.KeepAwake, parseBool)},
+		{Key: "notice_time", Default: "3s", set: into(&s.NoticeTime, ParseDuration)},
 		{Key: "history_days", Default: "90", set: into(&s.HistoryDays, parseDays)},
-
-		{Key: "telegram.token", set: into(&s.Telegram.Token, parseBotToken)},
-		{Key: "telegram.chat_id", set: into(&s.Telegram.Chat, parseID)},
-		{Key: "telegram.user_id", set: into(&s.Telegram.User, parseID)},
-		{Key: "telegram.thread_id", set: into(&s.Telegram.Thread, parseID)},
-		{Key: "telegram.commands", Default: "true", set: into(&s.Telegram.Commands, parseBool)},
-		{Key: "telegram.api_url", Default: telegram.API, set: into(&s.Telegram.API, ParseURL)},
-		{Key: "ntfy.url", set: into(&s.Ntfy.URL, parseTopicURL)},
-		{Key: "ntfy.token", set: into(&s.Ntfy.Token, parseToken)},
-		{Key: "pushover.token", set: into(&s.Pushover.Token, parseToken)},
-		{Key: "pushover.user", set: into(&s.Pushover.User, parseToken)},
-		{Key: "pushover.api_url", Default: pushover.API, set: into(&s.Pushover.URL, ParseURL)},
-		{Key: "slack.url", set: into(&s.Slack.URL, parseHookURL)},
-		{Key: "discord.url", set: into(&s.Discord.URL, parseHookURL)},
-		{Key: "webhook.url", set: into(&s.Webhook.URL, ParseURL)},
-		{Key: "webhook.token", set: into(&s.Webhook.Token, parseToken)},
 		{Key: "heartbeat.url", set: into(&s.Heartbeat.URL, parseHookURL)},
 		{Key: "heartbeat.interval", Default: "1m", set: into(&s.Heartbeat.Interval, parseInterval)},
 	}
+	for _, c := range s.Channels() {
+		table = append(table, c.keys...)
+	}
+	return table
 }
 
 func into[T any](field *T, parse func(string) (T, error)) func(string) error {

@@ -2,11 +2,9 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,8 +17,6 @@ import (
 	"claude-rc/launcher"
 	"claude-rc/launcher/proctree"
 	"claude-rc/notify"
-	"claude-rc/notify/desktop"
-	"claude-rc/notify/telegram"
 	"claude-rc/watch"
 )
 
@@ -53,7 +49,17 @@ type Doctor struct {
 
 // Examine runs every check.
 func (d Doctor) Examine(ctx context.Context) []Finding {
-	return slices.Concat(d.claude(ctx), d.variables(), d.statusFiles(), d.config(), d.channels(ctx), d.history(), d.sleep())
+	return slices.Concat(d.claude(ctx), d.variables(), d.statusFiles(), d.config(), d.channels(ctx), d.heartbeat(ctx), d.history(), d.sleep())
+}
+
+// BeforeStart returns the problems that would defeat a session from its start, and that cost nothing to find.
+// Whoever has named the channels has chosen to do without the phone, and is not told so.
+func (d Doctor) BeforeStart(channels []notify.Name) []Finding {
+	found := slices.DeleteFunc(d.variables(), func(f Finding) bool { return f.Level != Problem })
+	if d.Settings.Notify == nil && !config.ReachesPhone(channels) {
+		found = append(found, noPhone)
+	}
+	return found
 }
 
 func fine(format string, args ...any) []Finding {
@@ -146,79 +152,6 @@ func (d Doctor) config() []Finding {
 	}
 	if found == nil {
 		return fine("The settings are valid, and %s is private.", d.Home)
-	}
-	return found
-}
-
-func (d Doctor) channels(ctx context.Context) []Finding {
-	names, err := d.Settings.Chosen(d.Getenv)
-	if err != nil {
-		return problem(err.Error(), "")
-	}
-	if !slices.ContainsFunc(names, func(name notify.Name) bool { return name != desktop.Name }) {
-		return problem("No channel reaches your phone.", "Run `claude-rc setup telegram` or `claude-rc setup ntfy`.")
-	}
-	found := fine("Alerts go to %s. `claude-rc test` sends one.", strings.ReplaceAll(strings.Trim(fmt.Sprint(names), "[]"), " ", ", "))
-	if slices.Contains(names, telegram.Name) {
-		found = append(found, d.telegram(ctx)...)
-	}
-	return found
-}
-
-func (d Doctor) telegram(ctx context.Context) []Finding {
-	ctx, cancel := context.WithTimeout(ctx, notify.SendTimeout)
-	defer cancel()
-	paired := d.Settings.Telegram
-	me, err := telegram.NewClient(paired).GetMeWithContext(ctx, nil)
-	switch {
-	case err != nil && notify.Describe(err).Final:
-		return problem("Telegram refuses the bot's token: "+err.Error()+".", "Run `claude-rc setup telegram`.")
-	case err != nil:
-		return problem("Telegram cannot be reached: "+err.Error()+".", "Check the network.")
-	case paired.Commands && paired.Owner() == 0:
-		return note("Telegram's chat is a group and no user is paired, so commands are off.", "Set telegram.user_id.")
-	default:
-		return fine("Telegram knows the bot @%s.", me.Username)
-	}
-}
-
-func (d Doctor) history() []Finding {
-	if _, err := os.Stat(d.Home.History()); err != nil {
-		return fine("No alert is undelivered.")
-	}
-	store, err := notify.Open(d.Home.History())
-	if err != nil {
-		return problem(err.Error(), "Until that is mended, alerts are sent but not kept.")
-	}
-	defer store.Close()
-	if store.SetAside != "" {
-		return problem("The history was damaged, and has been set aside as "+store.SetAside+".", "A new one has begun; check the disk.")
-	}
-	recent, err := store.List(notify.Query{Since: time.Now().Add(-24 * time.Hour)})
-	if err != nil {
-		return problem("The history cannot be read: "+err.Error()+".", "Run `claude-rc history`, which sets a damaged one aside.")
-	}
-	return undelivered(recent)
-}
-
-// undelivered counts for each channel what has not arrived since its last success.
-func undelivered(alerts []notify.Alert) []Finding {
-	behind := map[notify.Name][]notify.Delivery{}
-	for _, a := range alerts {
-		for _, d := range a.Deliveries {
-			if behind[d.Channel] = append(behind[d.Channel], d); d.State == notify.Sent {
-				delete(behind, d.Channel)
-			}
-		}
-	}
-	var found []Finding
-	for _, name := range slices.Sorted(maps.Keys(behind)) {
-		found = append(found, problem(
-			fmt.Sprintf("Alerts undelivered to %s: %d (%s).", name, len(behind[name]), cmp.Or(behind[name][0].Error, "not tried yet")),
-			"Run `claude-rc test`, which also sends what is queued.")...)
-	}
-	if found == nil {
-		return fine("No alert is undelivered.")
 	}
 	return found
 }

@@ -36,8 +36,33 @@ func (d *dialog) say(format string, args ...any) { fmt.Fprintf(d.out, format+"\n
 
 var errCancelled = errors.New("set-up ended without an answer; nothing was saved")
 
-// ask never shows the answer, since nearly everything asked for is a secret.
-func (d *dialog) ask(prompt string) (string, error) {
+// askHidden asks for a secret.
+func (d *dialog) askHidden(prompt string) (string, error) {
+	prompt += " (hidden): "
+	return d.ask(prompt, func() (string, error) { return d.line.ReadPassword(prompt) })
+}
+
+// askShown shows the answer as it is typed.
+func (d *dialog) askShown(prompt string) (string, error) {
+	prompt += ": "
+	return d.ask(prompt, func() (string, error) {
+		if columns, rows, err := term.GetSize(int(d.in.Fd())); err == nil && columns > 0 {
+			_ = d.line.SetSize(columns, rows) // at worst, a long line wraps early
+		}
+		d.line.SetPrompt(prompt)
+		return d.line.ReadLine()
+	})
+}
+
+// awaitEnter waits for a person. A pipe is not waited for.
+func (d *dialog) awaitEnter(prompt string) (err error) {
+	if d.line != nil {
+		_, err = d.askShown(prompt)
+	}
+	return err
+}
+
+func (d *dialog) ask(prompt string, fromTerminal func() (string, error)) (string, error) {
 	if d.line == nil {
 		d.say("%s", prompt)
 		return d.await(func() (string, error) { return d.piped.ReadString('\n') })
@@ -48,7 +73,7 @@ func (d *dialog) ask(prompt string) (string, error) {
 		return "", fmt.Errorf("cannot read from the terminal: %w", err)
 	}
 	defer term.Restore(int(d.in.Fd()), before) //nolint:errcheck // nothing is left to do about it
-	answer, err := d.await(func() (string, error) { return d.line.ReadPassword(prompt) })
+	answer, err := d.await(fromTerminal)
 	if err != nil {
 		d.say("\r")
 	}

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"context"
 	"crypto/rand"
 	"net/url"
 	"path"
@@ -11,7 +12,7 @@ import (
 
 const publicNtfy = "ntfy.sh"
 
-func (s *Setup) chooseTopic() error {
+func (s *Setup) chooseTopic(context.Context) error {
 	random := "claude-rc-" + strings.ToLower(rand.Text())
 	topic := &url.URL{Scheme: "https", Host: publicNtfy, Path: "/" + random}
 	if known := s.Settings.Ntfy.URL; known != nil {
@@ -19,7 +20,7 @@ func (s *Setup) chooseTopic() error {
 		topic.Path = path.Join(path.Dir(known.Path), random)
 	}
 	offered := topic.Host
-	err := s.insist("Your own ntfy server or topic, or Enter for "+offered, func(answer string) error {
+	err := s.askUntilAccepted(s.askShown, "Your own ntfy server or topic, or Enter for "+offered, func(answer string) error {
 		if answer == "" {
 			return s.take("ntfy.url", topic.String())
 		}
@@ -35,17 +36,31 @@ func (s *Setup) chooseTopic() error {
 		return err
 	}
 
-	topic = new(*s.Settings.Ntfy.URL)
+	topic = s.Settings.Ntfy.URL
 	if topic.Host != publicNtfy {
-		err = s.askAll(question{"ntfy.token", "Access token, or Enter for none", true})
+		err = s.askAll(config.Question{Key: "ntfy.token", Prompt: "Access token, or Enter for none", Optional: true})
 	} else if offered != publicNtfy {
 		err = s.take("ntfy.token", "") // it is another server's
 	}
 	if err != nil {
 		return err
 	}
-	topic.User = nil
-	s.say("Subscribe to this topic in the ntfy app. Anyone who knows its name can read it.")
-	s.showLink(topic.String())
-	return nil
+	s.explainSubscribing(topic)
+	return s.awaitEnter("Press Enter once you have subscribed, and a test is sent")
+}
+
+func (s *Setup) explainSubscribing(topic *url.URL) {
+	// Only a link with this scheme opens the app, and only on Android.
+	app := url.URL{Scheme: "ntfy", Host: topic.Host, Path: topic.Path}
+	if topic.Scheme == "http" {
+		app.RawQuery = "secure=false"
+	}
+	server := url.URL{Scheme: topic.Scheme, Host: topic.Host, Path: strings.TrimSuffix(path.Dir(topic.Path), "/")}
+
+	s.say("Subscribe to the topic. Anyone who knows its name can read it. On Android, scan this:")
+	s.showLink(app.String())
+	s.say("On an iPhone, tap + in the app and enter:\n\n  topic   %s\n  server  %s\n", path.Base(topic.Path), &server)
+	if topic.Host != publicNtfy {
+		s.say("Your own server reaches an iPhone promptly only with this line in its server.yml:\n\n  upstream-base-url: \"https://%s\"\n", publicNtfy)
+	}
 }

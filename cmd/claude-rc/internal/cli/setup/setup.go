@@ -12,10 +12,8 @@ import (
 	"claude-rc/cmd/claude-rc/internal/config"
 	"claude-rc/notify"
 	"claude-rc/notify/bot"
-	"claude-rc/notify/discord"
 	"claude-rc/notify/ntfy"
-	"claude-rc/notify/pushover"
-	"claude-rc/notify/slack"
+	"claude-rc/notify/remote"
 	"claude-rc/notify/telegram"
 )
 
@@ -35,17 +33,22 @@ type Setup struct {
 // Run sets up one of the [config.Remote] channels. Nothing is saved unless the test arrives.
 func (s *Setup) Run(ctx context.Context, name notify.Name) error {
 	s.dialog = newDialog(s.In, s.Out, ctx.Done())
-	if err := s.gather(ctx, name); err != nil {
+	channel := s.Settings.Channel(name)
+	if err := s.gather(ctx, channel); err != nil {
 		return err
 	}
-	if err := s.Settings.Channel(name).Send(ctx, &notify.Envelope{Alert: s.Test()}); err != nil {
+	test := s.Test()
+	if name == telegram.Name && s.Settings.Telegram.Owner() != 0 {
+		test.Body += " While a session runs, you can also send:\n\n" + remote.Help()
+	}
+	if err := channel.Open().Send(ctx, &notify.Envelope{Alert: test}); err != nil {
 		return fmt.Errorf("cannot send the test to %s: %w; nothing was saved", name, err)
 	}
 	if err := config.Save(s.Home, s.values...); err != nil {
 		return err
 	}
 	if paired := s.Settings.Telegram; name == telegram.Name {
-		if err := bot.NewSeat(s.Home.Run(), paired.Token).Announce(paired.Chat, paired.User); err != nil {
+		if err := bot.NewPollLock(s.Home.Run(), paired.Token).Announce(paired.Chat, paired.User); err != nil {
 			s.say("End every running claude-rc, which may still obey the earlier chat: %v.", err)
 		}
 	}
@@ -62,38 +65,27 @@ func (s *Setup) Run(ctx context.Context, name notify.Name) error {
 	return nil
 }
 
-func (s *Setup) gather(ctx context.Context, name notify.Name) error {
-	switch name {
-	case telegram.Name:
-		return s.pairTelegram(ctx)
-	case ntfy.Name:
-		return s.chooseTopic()
-	case pushover.Name:
-		s.say("Your user key is at https://pushover.net, where you can also create an application.")
-		return s.askAll(question{"pushover.user", "User key", false}, question{"pushover.token", "Application token", false})
-	case slack.Name:
-		s.say("Create an app at https://api.slack.com/apps, and add an incoming webhook to it.")
-		return s.askAll(question{"slack.url", "Webhook URL", false})
-	case discord.Name:
-		s.say("In the Discord channel's settings, open Integrations and create a webhook.")
-		return s.askAll(question{"discord.url", "Webhook URL", false})
-	default:
-		return s.askAll(question{"webhook.url", "URL to post JSON to", false}, question{"webhook.token", "Bearer token, or Enter for none", true})
+// dialogs are the set-ups that take more than a list of questions.
+var dialogs = map[notify.Name]func(*Setup, context.Context) error{
+	telegram.Name: (*Setup).pairTelegram,
+	ntfy.Name:     (*Setup).chooseTopic,
+}
+
+func (s *Setup) gather(ctx context.Context, channel config.Channel) error {
+	s.say("%s", channel.Intro)
+	if len(channel.Questions) > 0 {
+		return s.askAll(channel.Questions...)
 	}
+	return dialogs[channel.Name](s, ctx)
 }
 
-type question struct {
-	key, prompt string
-	optional    bool
-}
-
-func (s *Setup) askAll(questions ...question) error {
+func (s *Setup) askAll(questions ...config.Question) error {
 	for _, q := range questions {
-		err := s.insist(q.prompt, func(answer string) error {
-			if answer == "" && !q.optional {
+		err := s.askUntilAccepted(s.askHidden, q.Prompt, func(answer string) error {
+			if answer == "" && !q.Optional {
 				return errors.New("it is empty")
 			}
-			return s.take(q.key, answer)
+			return s.take(q.Key, answer)
 		})
 		if err != nil {
 			return err
@@ -102,10 +94,10 @@ func (s *Setup) askAll(questions ...question) error {
 	return nil
 }
 
-// insist asks a person again until an answer is accepted. A pipe gets one try.
-func (s *Setup) insist(prompt string, accept func(answer string) error) error {
+// askUntilAccepted asks a person again after a bad answer. A pipe gets one try.
+func (s *Setup) askUntilAccepted(ask func(prompt string) (string, error), prompt string, accept func(answer string) error) error {
 	for {
-		answer, err := s.ask(prompt + " (hidden): ")
+		answer, err := ask(prompt)
 		if err != nil {
 			return err
 		}

@@ -17,14 +17,13 @@ import (
 )
 
 func (s *Setup) pairTelegram(ctx context.Context) error {
-	s.say("In Telegram, send /newbot to @BotFather and copy the token. Use one bot for each machine.")
 	prompt := "Bot token"
 	present := s.Settings.Telegram.Token
 	if present != "" {
 		prompt += ", or Enter to keep the present one"
 	}
 	var username string
-	err := s.insist(prompt, func(answer string) (err error) {
+	err := s.askUntilAccepted(s.askHidden, prompt, func(answer string) (err error) {
 		if err = s.Settings.Set("telegram.token", cmp.Or(answer, present)); err == nil {
 			username, err = s.checkToken(ctx)
 		}
@@ -65,11 +64,11 @@ func (s *Setup) checkToken(ctx context.Context) (username string, err error) {
 	return notify.PlainName(me.Username), nil
 }
 
-// awaitCode polls the bot itself, unless a running tab has the seat: that one then sees the code.
+// awaitCode polls the bot itself, unless a running tab has the lock: that one then sees the code.
 func (s *Setup) awaitCode(ctx context.Context, username string) (bot.Pairing, error) {
-	seat := bot.NewSeat(s.Home.Run(), s.Settings.Telegram.Token)
-	defer seat.Close()
-	offer, err := seat.Offer(time.Now().Add(bot.OfferLife))
+	lock := bot.NewPollLock(s.Home.Run(), s.Settings.Telegram.Token)
+	defer lock.Close()
+	offer, err := lock.Offer(time.Now().Add(bot.OfferLife))
 	if err != nil {
 		return bot.Pairing{}, err
 	}
@@ -87,7 +86,7 @@ func (s *Setup) awaitCode(ctx context.Context, username string) (bot.Pairing, er
 	unpaired := s.Settings.Telegram
 	unpaired.Commands = false
 	listener := &bot.Bot{
-		Client: telegram.NewClient(unpaired), Seat: seat, Since: time.Now(), Log: slog.New(slog.DiscardHandler),
+		Client: telegram.NewClient(unpaired), Seat: lock, Since: time.Now(), Log: slog.New(slog.DiscardHandler),
 		Conflict: func(cause string) {
 			giveUp(fmt.Errorf("another program or machine is using this bot (%s); make a new bot", cause))
 		},
