@@ -67,6 +67,13 @@ type Alert struct {
 	URL       string // opens the session on the phone
 	Level     Level
 	Actions   []Action // nil for the kind's usual ones, and empty for none
+	Name      string   // the session's, where it differs from Project
+	Slot      string   // alerts that share one are one message, edited in place where the channel can
+	Cure      string   // the one that the alert reports, such as "nudge"
+	Loss      string   // what a restart has lost, in words
+
+	// Offer is never stored or logged, so only the process that has posted the alert can send it.
+	Offer *order.Offer `json:"-"`
 
 	// Tab and Run say which claude-rc, and which of its runs, a button would act on.
 	Tab string
@@ -122,6 +129,7 @@ type Record struct {
 	Kind       Kind       `json:"kind"`
 	Incident   string     `json:"incident"`
 	Project    string     `json:"project"`
+	Name       string     `json:"name,omitempty"`
 	Host       string     `json:"host"`
 	SessionID  string     `json:"session_id"`
 	Reason     string     `json:"reason"`
@@ -135,7 +143,7 @@ type Record struct {
 func (a Alert) Record() Record {
 	return Record{
 		ID: a.ID, Time: a.Time.Format("2006-01-02T15:04:05.000Z07:00"), Kind: a.Kind, Incident: a.Incident,
-		Project: a.Project, Host: a.Host, SessionID: a.SessionID, Reason: a.Reason,
+		Project: a.Project, Name: a.Name, Host: a.Host, SessionID: a.SessionID, Reason: a.Reason,
 		Title: a.Title, Text: a.Text(), URL: a.URL, Deliveries: a.Deliveries,
 	}
 }

@@ -337,7 +337,7 @@ func TestEveryChannelsAlertsReachTheHistoryOnceItCanBeWritten(t *testing.T) {
 			t.Fatalf("after %d requests, recorded as %+v", requests.Load(), d)
 		}
 		must(t, outbox.History().RefuseWrites(false))
-		outbox.Post(alert("two"))
+		outbox.Post(notify.Alert{Time: time.Now(), Kind: notify.Ended, Title: "two"})
 		if d := flushed(t, outbox); len(d) != 2 || d[0].State != notify.Sent || requests.Load() != 2 {
 			t.Errorf("after %d requests, recorded as %+v", requests.Load(), d)
 		}

@@ -239,7 +239,7 @@ func (j *journal) queue(store *Store, destination string, limit int) (queue []qu
 			continue
 		}
 		if c, found := saved[a.ID]; found {
-			a.entry = c.of
+			a.entry, a.Offer = c.of, c.alert.Offer
 			if d := c.delivery(destination); d.unsaved {
 				a.attempts, a.lastError, a.notBefore = d.Attempts, d.Error, d.notBefore
 			}

@@ -21,6 +21,10 @@ const (
 	Ended   Kind = "ended"
 	Command Kind = "command" // kept in the history, and not sent
 	Test    Kind = "test"
+
+	Asking   Kind = "asking"
+	Finished Kind = "finished"
+	CutOff   Kind = "cut_off"
 )
 
 // Tone is what sort of news a kind is, which decides its colour in reports.
@@ -46,21 +50,26 @@ type kindRow struct {
 }
 
 var kinds = []kindRow{
-	{kind: Stalled, headline: "stalled", level: LevelNormal, tone: ToneWarning, stall: true, actions: []Action{
-		{Label: "Restart now", Verb: order.Restart}, {Label: "Wait 15 min", Verb: order.Wait},
-	}},
+	{kind: Stalled, headline: "stalled", level: LevelNormal, tone: ToneWarning, stall: true, actions: []Action{restartNow, wait}},
 	{kind: Cleared, headline: "is fine again", level: LevelSilent, tone: ToneGood, closes: true},
 	{kind: Killed, headline: "was killed", level: LevelSilent, tone: ToneWarning},
 	{kind: Resumed, headline: "is back", level: LevelNormal, tone: ToneGood, closes: true},
 	{kind: Crashed, headline: "crashed", level: LevelNormal, tone: ToneBad, stall: true},
-	{kind: Blocked, headline: "needs you", level: LevelUrgent, tone: ToneBad, stall: true, actions: justRestart},
-	{kind: GaveUp, headline: "is left to you", level: LevelUrgent, tone: ToneBad, stall: true, actions: justRestart},
+	{kind: Blocked, headline: "needs you", level: LevelUrgent, tone: ToneBad, stall: true, actions: []Action{restart}},
+	{kind: GaveUp, headline: "is left to you", level: LevelUrgent, tone: ToneBad, stall: true, actions: []Action{restart}},
 	{kind: Ended, headline: "ended", level: LevelNormal, closes: true},
 	{kind: Command, headline: "got a command", level: LevelRecord},
 	{kind: Test, headline: "sent a test", level: LevelNormal},
+	{kind: Asking, headline: "needs your answer", level: LevelNormal, tone: ToneWarning, actions: []Action{restart, wait}},
+	{kind: Finished, headline: "finished", level: LevelNormal, tone: ToneGood, closes: true},
+	{kind: CutOff, headline: "was cut off", level: LevelUrgent, tone: ToneBad},
 }
 
-var justRestart = []Action{{Label: "Restart", Verb: order.Restart}}
+var (
+	restart    = Action{Label: "Restart", Verb: order.Restart}
+	restartNow = Action{Label: "Restart now", Verb: order.Restart}
+	wait       = Action{Label: "Wait 15 min", Verb: order.Wait}
+)
 
 // row describes a kind. One that a later release has put in a shared history is an ordinary alert.
 func (k Kind) row() kindRow {

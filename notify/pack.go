@@ -63,6 +63,7 @@ func summarize(backlog []queuedAlert) *Envelope {
 			lines = append(lines, p.Body)
 		}
 	}
+	e.Offer = nil // its text is not in the summary
 	e.Title, e.Body = fmt.Sprintf("%d late alerts from %s", len(backlog), e.Host), strings.Join(lines, "\n")
 	return e
 }

@@ -198,13 +198,17 @@ func TestLevelAndActionsAreStoredInTheFirstSchema(t *testing.T) {
 		own := []notify.Action{{Label: "Pause", Verb: order.Pause}}
 		outbox.Add(notify.Alert{Time: time.Now(), Kind: notify.Stalled, Title: "usual"})
 		outbox.Add(notify.Alert{Time: time.Now(), Kind: notify.Stalled, Title: "record", Level: notify.LevelRecord, Actions: []notify.Action{}})
-		outbox.Add(notify.Alert{Time: time.Now(), Kind: notify.Resumed, Title: "urgent", Level: notify.LevelUrgent, Actions: own})
+		outbox.Add(notify.Alert{Time: time.Now(), Kind: notify.Resumed, Title: "urgent", Level: notify.LevelUrgent, Actions: own,
+			Name: "n", Slot: "s", Cure: "c", Loss: "l", Offer: &order.Offer{Text: "private"}})
 		in.expect(t, "usual", "urgent")
 
 		alerts, err := outbox.List(notify.Query{})
 		must(t, err)
 		if len(alerts[0].Offered()) != 2 || len(alerts[1].Offered()) != 0 || !reflect.DeepEqual(alerts[2].Offered(), own) || alerts[2].Urgency() != notify.Urgent {
 			t.Errorf("read back as %+v", alerts)
+		}
+		if a := alerts[2]; a.Name+a.Slot+a.Cure+a.Loss != "nscl" || strings.Contains(read(t, filepath.Join(dir, "history.db-wal")), "private") {
+			t.Errorf("read back as %+v, or the offer is stored", a)
 		}
 		db, err := sql.Open("sqlite", filepath.Join(dir, "history.db"))
 		must(t, err)

@@ -56,8 +56,7 @@ CREATE INDEX deliveries_queued ON deliveries (destination, alert) WHERE state = 
 const additions = `
 CREATE TABLE IF NOT EXISTS alert_options (
 	alert   INTEGER PRIMARY KEY REFERENCES alerts ON DELETE CASCADE,
-	level   INTEGER NOT NULL,
-	actions TEXT NOT NULL -- JSON
+	options TEXT NOT NULL -- JSON, so that a later release can add to it
 )`
 
 // ErrNewer means that a later release wrote the history.

@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -76,13 +77,28 @@ func (s *Store) Add(channels []Channel, alerts ...Alert) (id int64, err error) {
 	return id, err
 }
 
+// options points to the fields of an alert that the first schema has no column for.
+type options struct {
+	Level   *Level    `json:"level"`
+	Actions *[]Action `json:"actions"`
+	Name    *string   `json:"name"`
+	Slot    *string   `json:"slot"`
+	Cure    *string   `json:"cure"`
+	Loss    *string   `json:"loss"`
+}
+
+func optionsOf(a *Alert) *options {
+	return &options{&a.Level, &a.Actions, &a.Name, &a.Slot, &a.Cure, &a.Loss}
+}
+
 func insertAlert(tx *sql.Tx, a Alert) (id int64, err error) {
 	err = tx.QueryRow(`INSERT INTO alerts (time, kind, incident, project, host, session_id, reason, title, body, url, tab, run)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
 		a.Time.UnixMilli(), a.Kind, a.Incident, a.Project, a.Host, a.SessionID, a.Reason, a.Title, a.Body, a.URL, a.Tab, a.Run).Scan(&id)
-	if err == nil && (a.Level != LevelOfKind || a.Actions != nil) {
-		actions, _ := json.Marshal(a.Actions)
-		_, err = tx.Exec(`INSERT INTO alert_options (alert, level, actions) VALUES (?, ?, ?)`, id, a.Level, string(actions))
+	if options, _ := json.Marshal(optionsOf(&a)); err == nil {
+		if none, _ := json.Marshal(optionsOf(&Alert{})); !bytes.Equal(options, none) {
+			_, err = tx.Exec(`INSERT INTO alert_options (alert, options) VALUES (?, ?)`, id, string(options))
+		}
 	}
 	return id, err
 }
@@ -116,20 +132,19 @@ func (q Query) where() (clause string, args []any) {
 }
 
 const alertColumns = `a.id, a.time, a.kind, a.incident, a.project, a.host, a.session_id, a.reason, a.title, a.body, a.url, a.tab, a.run,
-	coalesce((SELECT level FROM alert_options WHERE alert = a.id), 0),
-	coalesce((SELECT actions FROM alert_options WHERE alert = a.id), 'null')`
+	coalesce((SELECT options FROM alert_options WHERE alert = a.id), '{}')`
 
 // scanAlert reads alertColumns and then any others.
 func scanAlert(rows *sql.Rows, others ...any) (Alert, error) {
 	var a Alert
 	var millis int64
-	var actions []byte
+	var options []byte
 	err := rows.Scan(append([]any{
 		&a.ID, &millis, &a.Kind, &a.Incident, &a.Project, &a.Host, &a.SessionID, &a.Reason, &a.Title, &a.Body, &a.URL, &a.Tab, &a.Run,
-		&a.Level, &actions,
+		&options,
 	}, others...)...)
 	if err == nil {
-		err = json.Unmarshal(actions, &a.Actions)
+		err = json.Unmarshal(options, optionsOf(&a))
 	}
 	a.Time = time.UnixMilli(millis)
 	return a, err

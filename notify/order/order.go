@@ -3,6 +3,7 @@
 package order
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -20,6 +21,11 @@ const (
 	Resume  Verb = "resume" // and on
 	Screen  Verb = "screen"
 	Press   Verb = "press"
+	Stop    Verb = "stop"    // interrupt the work, as Esc does
+	Say     Verb = "say"     // put the order's text in Claude's inbox
+	Answer  Verb = "answer"  // make one choice of an offer
+	Open    Verb = "open"    // the service resumes or starts a session
+	Release Verb = "release" // the service gives up a session
 )
 
 // WaitTime is how long Wait holds a restart off.
@@ -32,9 +38,10 @@ type Origin string
 const (
 	FromTerminal Origin = "terminal"
 	FromTelegram Origin = "telegram"
+	FromNtfy     Origin = "ntfy"
 )
 
-var originWords = map[Origin]string{FromTerminal: "a terminal", FromTelegram: "Telegram"}
+var originWords = map[Origin]string{FromTerminal: "a terminal", FromTelegram: "Telegram", FromNtfy: "ntfy"}
 
 // Known reports whether this release knows the origin. An order from any other is refused.
 func (o Origin) Known() bool { return originWords[o] != "" }
@@ -50,6 +57,7 @@ type Order struct {
 	Run    int    `json:"run"`
 	Ticket string `json:"ticket,omitempty"` // an incident's id, or for Press a screen's
 	Key    string `json:"key,omitempty"`
+	Text   string `json:"text,omitempty"` // for Say; never in a button
 	Origin Origin `json:"origin,omitempty"`
 	Phone  Phone  `json:"phone,omitzero"` // zero for an order from a terminal
 }
@@ -83,6 +91,21 @@ type Reply struct {
 	Session Session `json:"session"`
 	Screen  string  `json:"screen,omitempty"`
 	Ticket  string  `json:"ticket,omitempty"` // allows one key on that screen
+	Offer   *Offer  `json:"offer,omitempty"`  // the next question
+}
+
+// Offer is something that Claude asks, with the answers that can be given from afar.
+// A channel draws the choices only under a text that has arrived whole.
+type Offer struct {
+	Ticket  string   `json:"ticket"`
+	Text    string   `json:"text"`
+	Choices []Choice `json:"choices"`
+}
+
+// Choice is one answer. Its button gives an Answer order with its key and the offer's ticket.
+type Choice struct {
+	Label string `json:"label"`
+	Key   string `json:"key"`
 }
 
 // State is Claude's own status, or one of the states around it.
@@ -118,18 +141,23 @@ type Session struct {
 	Paused        bool   `json:"paused"`
 	Next          string `json:"next"`
 	LastCure      string `json:"last_cure,omitempty"` // such as "nudge at 02:14, which worked"
+	Name          string `json:"name,omitempty"`      // the one that the user gave Claude
+	Older         bool   `json:"older,omitempty"`     // the tab runs an older claude-rc
 }
+
+// Label returns what the session is called: its name, or else its project.
+func (s Session) Label() string { return cmp.Or(s.Name, s.Project) }
 
 // Doing returns the state, with what it waits for.
 func (s Session) Doing() string {
 	return strings.TrimSuffix(string(s.State)+", "+s.WaitingFor, ", ")
 }
 
-// Matching returns the sessions that a name picks: a project in any case, a folder, an id or a pid.
+// Matching returns the sessions that a name picks: a project or its own name in any case, a folder, an id or a pid.
 func Matching(sessions []Session, name string) []Session {
 	var found []Session
 	for _, s := range sessions {
-		if name == "" || strings.EqualFold(s.Project, name) || name == s.Dir || name == s.Tab || name == strconv.Itoa(s.PID) {
+		if name == "" || strings.EqualFold(s.Project, name) || strings.EqualFold(s.Name, name) || name == s.Dir || name == s.Tab || name == strconv.Itoa(s.PID) {
 			found = append(found, s)
 		}
 	}

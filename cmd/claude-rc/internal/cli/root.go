@@ -39,6 +39,7 @@ func failed(err error) error {
 
 // Main runs a command line and returns the exit status.
 func Main(version string, args []string) int {
+	defer flushLog()
 	root := newRoot(version)
 	root.SetArgs(route(root, args))
 	err := root.Execute()

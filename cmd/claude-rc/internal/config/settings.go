@@ -13,19 +13,24 @@ import (
 
 // Settings is everything that the user can choose.
 type Settings struct {
-	Notify       []notify.Name // nil for every channel that is set up; empty for none
-	NoDesktop    bool
-	Rules        watch.Rules
-	KillGrace    time.Duration
-	MaxBackoff   time.Duration
-	NoRestart    bool
-	ResumePrompt string
-	Claude       string
-	RemoteKeys   bool
-	KeepAwake    bool
-	AutoContinue bool
-	HistoryDays  int64
-	NoticeTime   time.Duration
+	Notify        []notify.Name // nil for every channel that is set up; empty for none
+	NoDesktop     bool
+	Rules         watch.Rules
+	KillGrace     time.Duration
+	MaxBackoff    time.Duration
+	NoRestart     bool
+	ResumePrompt  string
+	Claude        string
+	RemoteKeys    bool
+	OnPrompt      OnPrompt
+	RemoteApprove bool
+	AskAfter      time.Duration
+	FinishedAfter time.Duration
+	Restore       Restore
+	KeepAwake     bool
+	AutoContinue  bool
+	HistoryDays   int64
+	NoticeTime    time.Duration
 
 	Telegram telegram.Config
 	Ntfy     Endpoint
@@ -41,6 +46,30 @@ type Settings struct {
 		Interval time.Duration
 	}
 }
+
+// OnPrompt is what the waiting timeout does. Unless it is set, that depends on RemoteApprove.
+type OnPrompt string
+
+// The values of OnPrompt.
+const (
+	OnPromptRestart OnPrompt = "restart"
+	OnPromptWait    OnPrompt = "wait"
+)
+
+// WaitsAtPrompt reports whether a prompt is left standing past the waiting timeout.
+func (s *Settings) WaitsAtPrompt() bool {
+	return s.OnPrompt == OnPromptWait || s.OnPrompt == "" && s.RemoteApprove
+}
+
+// Restore is what the service does with sessions that were cut off.
+type Restore string
+
+// The values of Restore.
+const (
+	RestoreAsk  Restore = "ask"
+	RestoreAuto Restore = "auto"
+	RestoreOff  Restore = "off"
+)
 
 // Endpoint is where a channel posts.
 type Endpoint struct {
@@ -88,7 +117,13 @@ func (s *Settings) table() []Setting {
 		{Key: "claude", Default: "claude", set: into(&s.Claude, parseText), Help: "`PATH` of Claude Code"},
 		{Key: "remote_keys", Switch: true, set: into(&s.RemoteKeys, parseBool),
 			Help: "let the paired Telegram chat see the screen and press keys"},
+		{Key: "remote_approve", Switch: true, set: into(&s.RemoteApprove, parseBool), Help: "show what Claude asks in alerts, with buttons that answer it"},
+		{Key: "on_prompt", set: into(&s.OnPrompt, oneOf(OnPromptRestart, OnPromptWait)),
+			Help: "`restart|wait` at the waiting timeout (default: restart, or wait with --remote-approve)"},
 
+		{Key: "ask_after", Default: "20s", set: into(&s.AskAfter, ParseDuration)},
+		{Key: "finished_after", Default: "2m", set: into(&s.FinishedAfter, ParseDuration)},
+		{Key: "restore", Default: string(RestoreAsk), set: into(&s.Restore, oneOf(RestoreAsk, RestoreAuto, RestoreOff))},
 		{Key: "start_timeout", Default: "60s", set: into(&s.Rules.Start, parseInterval)},
 		{Key: "link_timeout", Default: "2m", set: into(&s.Rules.Link, parseInterval)},
 		{Key: "max_backoff", Default: "60s", set: into(&s.MaxBackoff, parseInterval)},

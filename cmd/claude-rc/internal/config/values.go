@@ -84,6 +84,20 @@ func parseBool(text string) (bool, error) {
 	}
 }
 
+// oneOf returns a parser of the given words, in any case.
+func oneOf[Word ~string](words ...Word) func(string) (Word, error) {
+	return func(text string) (Word, error) {
+		var names []string
+		for _, word := range words {
+			if strings.EqualFold(text, string(word)) {
+				return word, nil
+			}
+			names = append(names, string(word))
+		}
+		return "", fmt.Errorf("%q is not one of %s", notify.PlainName(text), strings.Join(names, ", "))
+	}
+}
+
 func parseText(text string) (string, error) {
 	if text == "" || strings.ContainsRune(text, 0) {
 		return "", errors.New("it is empty or holds a NUL character; give some text, or leave the setting out")
