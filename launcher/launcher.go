@@ -9,9 +9,11 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+	"unicode"
 
 	"claude-rc/launcher/internal/escape"
 	"claude-rc/launcher/internal/relay"
@@ -165,6 +167,14 @@ func (l *Launcher) Relay() Relay {
 // Say prints a line of our own between two runs. The text must be free of control characters.
 func (l *Launcher) Say(text string) {
 	l.spool.Put([]byte("\r\nclaude-rc: " + text + "\r\n"))
+}
+
+// Ring sounds the terminal's bell and raises its own notification (OSC 9), which
+// leave no mark on Claude's screen. Control characters in the text become spaces.
+func (l *Launcher) Ring(text string) {
+	text = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, " "), unicode.IsControl), " ")
+	// Without our name before it, a text that starts with a number could be taken for a command.
+	l.spool.Interject([]byte("\x1b]9;claude-rc: " + text + "\a\a"))
 }
 
 // Close ends any run and gives the terminal back. Like Claude itself, it waits for

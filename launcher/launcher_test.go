@@ -200,3 +200,13 @@ func TestSnapshotKeepsWhatWasDrawnLongAgo(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestRingKeepsItsTextInsideTheNotification(t *testing.T) {
+	b := openTab(t)
+	b.Ring("4;1\a\x1b[2J\u009c끝")
+	const want = "\x1b]9;claude-rc: 4;1 [2J 끝\a\a"
+	got := make([]byte, len(want))
+	if _, err := io.ReadFull(b.keyboard, got); err != nil || string(got) != want {
+		t.Errorf("got %q, want %q: %v", got, want, err)
+	}
+}

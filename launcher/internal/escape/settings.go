@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"unicode/utf8"
 )
 
 const (
@@ -26,20 +27,29 @@ type Settings struct {
 	otherKeys int          // the level of modifyOtherKeys
 	region    bool         // scrolling is confined
 	styled    bool
+	midway    bool // The output ends inside a character, or before the name of a character set.
 }
 
 // Follow takes the next piece of output.
 func (s *Settings) Follow(output []byte) { s.scanner.scan(output, s) }
 
-func (*Settings) text([]byte) {}
+// AtBoundary reports whether the output so far ends outside any character or sequence.
+func (s *Settings) AtBoundary() bool { return s.scanner.state == inText && !s.midway }
+
+func (s *Settings) text(run []byte) {
+	last, size := utf8.DecodeLastRune(run)
+	s.midway = last == utf8.RuneError && size == 1
+}
 
 func (s *Settings) escape(final byte) {
+	s.midway = final < '0'
 	if final == 'c' { // a full reset
 		*s = Settings{}
 	}
 }
 
 func (s *Settings) csi(params []byte, final byte) {
+	s.midway = false
 	var marker byte
 	if len(params) > 0 && params[0] >= '<' {
 		marker, params = params[0], params[1:]

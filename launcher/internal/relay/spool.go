@@ -36,6 +36,7 @@ type Spool struct {
 	settings escape.Settings
 	writing  bool      // The terminal is being given a chunk.
 	since    time.Time // That write began at this time.
+	aside    []byte    // our own output, which waits for a boundary in Claude's
 	dropped  bool
 
 	more chan struct{}
@@ -73,6 +74,7 @@ func (s *Spool) claim(output []byte) bool {
 	}
 	s.settings.Follow(output)
 	s.writing, s.since = true, time.Now()
+	s.addAside()
 	return true
 }
 
@@ -100,8 +102,26 @@ func (s *Spool) Put(output []byte) (behind bool) {
 	if !s.dropped {
 		s.backlog.Write(output)
 	}
+	s.addAside()
 	Wake(s.more)
 	return s.backlog.Len() > highWater
+}
+
+// Interject adds output of our own, which must change no setting, at the next place
+// that is outside Claude's characters and sequences. It replaces any that still waits.
+func (s *Spool) Interject(output []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.aside = output
+	s.addAside()
+}
+
+func (s *Spool) addAside() {
+	if s.aside != nil && !s.dropped && s.settings.AtBoundary() {
+		s.backlog.Write(s.aside)
+		s.aside = nil
+		Wake(s.more)
+	}
 }
 
 // UndoSettings puts back whatever the output so far has left switched on.

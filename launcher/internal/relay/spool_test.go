@@ -67,3 +67,26 @@ func TestSleepingTerminalHoldsClaudeForASecondAtMost(t *testing.T) {
 		})
 	}
 }
+
+func TestInterjectionWaitsForABoundary(t *testing.T) {
+	for _, c := range []struct{ before, after, want string }{
+		{"한", "x", "한!x"},
+		{"\x1b[3", "1m", "\x1b[31m!"},
+		{"\x1b]0;ti", "tle\a", "\x1b]0;title\a!"},
+		{"\x1b(", "B", "\x1b(B!"},
+		{"한"[:1], "한"[1:] + "x", "한x!"},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			terminal := &slowTerminal{delay: func() time.Duration { return 0 }}
+			s, done := NewSpool(terminal, nil), make(chan struct{})
+			defer close(done)
+			go s.Run(done)
+			s.Pass([]byte(c.before), func() {}, nil)
+			s.Interject([]byte("!"))
+			s.Pass([]byte(c.after), func() {}, nil)
+			if s.Flush(); terminal.String() != c.want {
+				t.Errorf("got %q, want %q", terminal.String(), c.want)
+			}
+		})
+	}
+}
