@@ -30,6 +30,10 @@ type row struct {
 	Origin struct {
 		Kind string `json:"kind"`
 	} `json:"origin"`
+	Attachment struct {
+		Type     string `json:"type"`
+		Subagent bool   `json:"isSubAgent"`
+	} `json:"attachment"`
 	Message struct {
 		Role       string  `json:"role"`
 		Model      string  `json:"model"`
@@ -83,6 +87,9 @@ func (c content) text() string {
 func parseRow(line []byte) (r row) {
 	if tolerant(json.Unmarshal(line, &r)) != nil {
 		return row{}
+	}
+	if r.Type == "api-request-blob" { // It copies a message, and can come before the row that it copies.
+		return row{Type: r.Type, Timestamp: r.Timestamp}
 	}
 	return r
 }
