@@ -34,6 +34,9 @@ const (
 	ModeBypass      = cmdline.ModeBypass
 )
 
+// Modes returns the permission modes that we know, strictest first.
+func Modes() []Mode { return cmdline.Modes() }
+
 // ParseArgs reads a command line.
 func ParseArgs(words []string, known Options) Args { return cmdline.ParseArgs(words, known) }
 

@@ -19,6 +19,8 @@ type Traces struct {
 	ShiftTabs  []time.Time // the latest presses, oldest first
 	AnsweredAt time.Time   // the last key that can have answered a dialog
 	Draft      bool        // There can be unsent text in the input box.
+
+	LastScreen string // what was left on the screen, once the run is over
 }
 
 // maxShiftTabs is enough presses to reach every mode from any other.
@@ -34,6 +36,9 @@ func (l *Launcher) Traces() Traces {
 	defer c.display.mu.Unlock()
 	traces := c.display.traces
 	traces.ShiftTabs = slices.Clone(traces.ShiftTabs)
+	if l.child.Load() == nil {
+		traces.LastScreen = c.display.grid.String()
+	}
 	return traces
 }
 

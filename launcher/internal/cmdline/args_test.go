@@ -10,18 +10,21 @@ func parse(line string) Args { return ParseArgs(strings.Fields(line), KnownOptio
 
 func TestResumeKeepsOptionsAndDropsWhatPicksAConversation(t *testing.T) {
 	for given, want := range map[string]string{
-		"":                                       "--remote-control",
-		"prompt":                                 "--remote-control",
-		"--rc name prompt":                       "--rc name",
-		"-c --fork-session prompt":               "--remote-control",
-		"-cd":                                    "--remote-control -d",
-		"-rID --session-id=x --from-pr 7":        "--remote-control",
-		"--model opus --effort high prompt":      "--remote-control --effort high",
-		"--add-dir a b --verbose prompt":         "--remote-control --add-dir a b --verbose",
-		"prompt --settings s.json -w":            "--remote-control --settings s.json -w",
-		"--append-system-prompt --resume -- -c":  "--remote-control --append-system-prompt --resume",
-		"--dangerously-skip-permissions prompt":  "--remote-control",
-		"--permission-mode acceptEdits --new=on": "--remote-control --new=on",
+		"":                                          "--remote-control",
+		"prompt":                                    "--remote-control",
+		"--rc name prompt":                          "--rc name",
+		"-c --fork-session prompt":                  "--remote-control",
+		"-cd":                                       "--remote-control -d",
+		"-rID --session-id=x --from-pr 7":           "--remote-control",
+		"--model opus --effort high prompt":         "--remote-control --effort high",
+		"--add-dir a b --verbose prompt":            "--remote-control --add-dir a b --verbose",
+		"prompt --settings s.json -w":               "--remote-control --settings s.json",
+		"--append-system-prompt --resume -- -c":     "--remote-control --append-system-prompt --resume",
+		"--dangerously-skip-permissions prompt":     "--remote-control",
+		"--init prompt --maintenance":               "--remote-control",
+		"--tmux -w name --file id:path --prefill x": "--remote-control",
+		"--channels a b --thinking on prompt":       "--remote-control --channels a b --thinking on",
+		"--permission-mode acceptEdits --new=on":    "--remote-control --new=on",
 	} {
 		got := strings.Join(parse(given).Resume(Resume{SessionID: "id", Replied: true, Mode: ModePlan, Prompt: "go"}), " ")
 		if want += " --permission-mode plan --resume id -- go"; got != want {
@@ -33,6 +36,33 @@ func TestResumeKeepsOptionsAndDropsWhatPicksAConversation(t *testing.T) {
 	}
 }
 
+func TestResumeVariants(t *testing.T) {
+	for _, c := range []struct {
+		given string
+		r     Resume
+		want  string
+	}{
+		// Claude takes the first operand for the prompt, so ours goes before a word in doubt.
+		{"--rc --new word", Resume{Mode: ModePlan, Prompt: "go"}, "go|--permission-mode|plan|--rc|--new|word"},
+		{"--rc --new a b -c", Resume{SessionID: "id"}, "|--resume|id|--rc|--new|a|b"},
+		{"--rc --new word", Resume{Prompt: "-go"}, " -go|--rc|--new|word"},
+		{"--rc --new word", Resume{Prompt: "update"}, " update|--rc|--new|word"},
+		{"--rc --new word", Resume{Prompt: "go", Spoken: "word"}, "--rc|--new|--|go"},
+		{"--rc --new value word", Resume{Prompt: "go", Spoken: "word"}, "go|--rc|--new|value"},
+		{"--rc --new word --init", Resume{FirstPrompt: true}, "--rc|--new|word"},
+
+		{"--rc --init word", Resume{FirstPrompt: true}, "--rc|--|word"},
+		{"--rc -c --dangerously-skip-permissions", Resume{Repeat: true, Mode: ModePlan}, "--rc|-c|--permission-mode|plan"},
+		{"--rc --permission-mode auto -w", Resume{Worktree: "a/b"}, "--rc|--permission-mode|auto|--worktree=a/b"},
+		{"--rc --dangerously-skip-permissions", Resume{Mode: ModeAuto, AllowBypass: true}, "--rc|--allow-dangerously-skip-permissions|--permission-mode|auto"},
+		{"--rc --allow-dangerously-skip-permissions", Resume{Mode: ModePlan, ForbidBypass: true}, "--rc|--permission-mode|plan"},
+	} {
+		if got := strings.Join(parse(c.given).Resume(c.r), "|"); got != c.want {
+			t.Errorf("%s with %+v: got %s, want %s", c.given, c.r, got, c.want)
+		}
+	}
+}
+
 func TestHelpTellsOfNewOptions(t *testing.T) {
 	words := strings.Fields("--shiny prompt")
 	known := KnownOptions().WithHelp("  -x, --shiny     A switch\n  --many <dirs...>  Folders\n  --one <a>\n  --maybe [a]")
@@ -41,6 +71,14 @@ func TestHelpTellsOfNewOptions(t *testing.T) {
 	}
 	if got := []Arity{known["-x"], known["--many"], known["--one"], known["--maybe"]}; !slices.Equal(got, []Arity{NoValue, ManyValues, OneValue, Optional}) {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestName(t *testing.T) {
+	for given, want := range map[string]string{"--rc a -nb": "b", "--name=a --name b --rc c": "b", "--remote-control a": "a", "--rc -- a": ""} {
+		if got := parse(given).Name(); got != want {
+			t.Errorf("%s: got %q, want %q", given, got, want)
+		}
 	}
 }
 
@@ -95,8 +133,8 @@ func FuzzArgs(f *testing.F) {
 		}
 		words := given.Resume(Resume{SessionID: "id", Mode: ModePlan, Prompt: "go"})
 		resumed := ParseArgs(words, KnownOptions())
-		last := resumed.options[len(resumed.options)-1]
-		if !resumed.RemoteControl() || resumed.Mode() != ModePlan || last.value != "id" || !slices.Equal(resumed.operands, []string{"go"}) {
+		ours := slices.ContainsFunc(resumed.options, func(o option) bool { return o.name == "--resume" && o.value == "id" })
+		if !resumed.RemoteControl() || resumed.Mode() != ModePlan || !ours || resumed.Prompt() != "go" || !slices.Equal(resumed.apart, []string{"go"}) {
 			t.Errorf("the resume is %q", words)
 		}
 	})

@@ -10,8 +10,7 @@ import (
 // Arity says how many values an option of Claude's takes.
 type Arity int
 
-// The arities. An option that we do not know is read as Optional: to keep a word
-// that was a prompt does less harm than to drop one that was a value.
+// The arities. An option that we do not know is read as Optional.
 const (
 	Optional Arity = iota
 	NoValue
@@ -22,7 +21,8 @@ const (
 // Options maps the names of Claude's options to their arity.
 type Options map[string]Arity
 
-// KnownOptions returns the options of Claude Code 2.1.358.
+// KnownOptions returns the options of Claude Code 2.1.358. The second paragraph of
+// each list holds those that its help leaves out.
 func KnownOptions() Options {
 	options := Options{}
 	for arity, names := range map[Arity]string{
@@ -30,16 +30,34 @@ func KnownOptions() Options {
 			--bg --brief --chrome -c --continue --dangerously-skip-permissions --desktop --disable-slash-commands
 			--exclude-dynamic-system-prompt-sections --fork-session --forward-subagent-text -h --help --ide
 			--include-hook-events --include-partial-messages --no-chrome --no-session-persistence -p --print
-			--replay-user-messages --restricted --safe-mode --strict-mcp-config --tmux --verbose -v --version`,
+			--replay-user-messages --restricted --safe-mode --strict-mcp-config --tmux --verbose -v --version
+
+			--await-initialize --debug-to-stderr --deep-link-origin --enable-auth-status --enable-auto-mode
+			--host-auth-is-org-sign-in --init --init-only --maintenance --mcp-debug --plan-mode-required
+			--reply-on-resume --session-mirror`,
 		OneValue: `--agent --agents --append-system-prompt --append-system-prompt-file --autocompact --debug-file
 			--effort --environment --fallback-model --input-format --json-schema --max-budget-usd --model -n --name
 			--output-format --permission-mode --permission-prompts --plugin-dir --plugin-url
 			--remote-control-session-name-prefix --session-id --setting-sources --settings --system-prompt
-			--system-prompt-file --system-prompt-snapshot`,
+			--system-prompt-file --system-prompt-snapshot
+
+			--advisor --agent-color --agent-id --agent-name --agent-type --append-subagent-system-prompt
+			--append-subagent-system-prompt-file --attach-serve --client-data-url --correlation-id --deep-link-cwd-b64
+			--deep-link-last-fetch --deep-link-repo --fast-mode --forward-home-settings --inherit-permission-mode
+			--initialize-fields --instruction-dirs --launch-model-request --lead-shell-folder --lead-verify-key
+			--managed-settings --max-thinking-tokens --max-turns --messaging-socket-path --on-branch
+			--parent-session-id --permission-prompt-tool --plan-mode-instructions --plugin-dir-no-mcp --pool --prefill
+			--prefill-b64 --proactivity --project-config-root --ref --resume-drops-turn --resume-session-at
+			--rewind-files --sdk-url --session-began-as-copy --task-budget --team-name --teammate-mode --thinking
+			--thinking-display --tree-ready-file --watch-artifact --watch-artifact-no-autoreact --workload`,
 		ManyValues: `--add-dir --allowedTools --allowed-tools --betas --disallowedTools --disallowed-tools --file
-			--mcp-config --tools`,
+			--mcp-config --tools
+
+			--channels --checkout-stand-in --dangerously-load-development-channels`,
 		Optional: `--cloud -d --debug --from-pr --prompt-suggestions --rc --remote-control -r --resume --teleport
-			-w --worktree`,
+			-w --worktree
+
+			--remote`,
 	} {
 		for name := range strings.FieldsSeq(names) {
 			options[name] = arity

@@ -3,6 +3,7 @@ package supervisor
 import (
 	"context"
 	"log/slog"
+	"os"
 	"sync/atomic"
 	"time"
 
@@ -19,11 +20,15 @@ type tab struct {
 	args   atomic.Pointer[launcher.Args]
 	log    *slog.Logger
 	run    int
-	prompt string // the user's own resume prompt
+
+	dir, runDir string         // the project's folder, and the one for our own files
+	setting     resume.Setting // without its Args
+	attached    bool           // The file of setting.Attachment is on disk.
 }
 
 func (s *Supervisor) newTab(ctx context.Context) *tab {
-	t := &tab{Launcher: s.launcher, sensor: sensor.New(s.Claude, s.Settings.Rules), log: s.Log, prompt: s.Settings.ResumePrompt}
+	t := &tab{Launcher: s.launcher, sensor: sensor.New(s.Claude, s.Settings.Rules), log: s.Log, dir: s.Dir, runDir: s.Home.Run()}
+	t.setting = resume.Setting{Prompt: s.Settings.ResumePrompt, SettingsBypass: resume.SettingsBypass(s.Claude.Dir())}
 	t.sensor.Screen = func() string { return t.Snapshot(t.run) }
 	known := launcher.KnownOptions()
 	t.args.Store(new(launcher.ParseArgs(s.Args, known)))
@@ -37,22 +42,54 @@ func (s *Supervisor) newTab(ctx context.Context) *tab {
 	return t
 }
 
-func (t *tab) Setting() resume.Setting { return resume.Setting{Args: *t.args.Load(), Prompt: t.prompt} }
+func (t *tab) Setting() resume.Setting {
+	setting := t.setting
+	setting.Args = *t.args.Load()
+	return setting
+}
 
 func (t *tab) Start(now time.Time, plan resume.Plan) (int, error) {
+	if err := resume.Enter(t.dir); err != nil {
+		return 0, err
+	}
+	t.attach(plan.Attachment())
 	args, prompt := plan.Command(t.Setting())
 	run, err := t.Launcher.Start(args)
-	if err == nil {
-		t.run = run
-		t.sensor.Begin(now, prompt)
-		t.log.Info("started", "run", run) // without the arguments, which can hold secrets
+	if err != nil {
+		t.detach()
+		return 0, err
 	}
-	return run, err
+	t.run = run
+	t.sensor.Begin(now, prompt)
+	t.log.Info("started", "run", run) // The arguments are left out, since they can hold secrets.
+	return run, nil
+}
+
+// attach writes the private part of a prompt. If that fails, the run starts without it, and says so.
+func (t *tab) attach(text string) {
+	if t.setting.Attachment = ""; text == "" {
+		return
+	}
+	path, err := resume.WriteAttachment(t.runDir, text)
+	if err != nil {
+		t.log.Warn("cannot pass on the queued messages and the list of jobs", "error", err)
+	}
+	t.setting.Attachment, t.attached = path, err == nil
+}
+
+func (t *tab) detach() {
+	if t.attached {
+		t.attached = false
+		_ = os.Remove(t.setting.Attachment) // The next attachment clears away any that is left.
+	}
 }
 
 func (t *tab) Observe(now time.Time, last watch.Verdict) watch.Observation {
 	relay := t.Relay()
 	o := t.sensor.Observe(now, relay.Tree, last)
 	o.Terminal = watch.Terminal{Relayed: true, Cooked: relay.Cooked, Output: relay.Output, LastKey: relay.LastKey, LastLocalKey: relay.LastLocalKey}
+	if o.Conversation.Prompted || relay.Tree == nil { // Claude has read the file, or never will.
+		t.detach()
+	}
 	return o
 }

@@ -51,12 +51,12 @@ func TestUnansweredPromptIsKilledAndResumed(t *testing.T) {
 func TestRecovered(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ setting, script, kinds, reason, text string }{
-		"a hung stream":         {"busy_timeout=1s", "do hang", recovered, "busy", "Resuming now"},
-		"deaf to SIGTERM":       {"busy_timeout=1s", "do deaf; hang", recovered, "busy", "SIGKILL"},
-		"frozen at work":        {"frozen_timeout=2s", "do think 200ms; freeze", recovered, "frozen", "draws nothing"},
-		"a crash":               {"", "do think 1s; crash", "crashed resumed", "crash", "status 137"},
-		"an error exit":         {"", "do think 1s; exit 3", "crashed resumed", "crash", "status 3"},
-		"a dropped link":        {"link_timeout=1s", "do think 500ms; link could not reconnect", "blocked killed resumed", "link", "link has been down"},
+		"a hung stream":   {"busy_timeout=1s", "do hang", recovered, "busy", "Resuming now"},
+		"deaf to SIGTERM": {"busy_timeout=1s", "do deaf; hang", recovered, "busy", "SIGKILL"},
+		"frozen at work":  {"frozen_timeout=2s", "do think 200ms; freeze", recovered, "frozen", "draws nothing"},
+		"a crash":         {"", "do think 1s; crash", "crashed resumed", "crash", "status 137"},
+		"an error exit":   {"", "do think 1s; exit 3", "crashed resumed", "crash", "status 3"},
+		"a dropped link":  {"link_timeout=1s", "do think 500ms; link could not reconnect", "blocked killed resumed", "link", "link has been down"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := world(t, "kill_grace=1s", c.setting)
@@ -152,7 +152,7 @@ func TestModeIsNeverLooser(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ script, want string }{
 		"recorded at SIGTERM": {"do hang", "plan"},
-		"lost to SIGKILL":     {"do deaf; hang", "default"},
+		"lost to SIGKILL":     {"do deaf; hang", "plan"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := world(t, "kill_grace=1s")
@@ -165,7 +165,7 @@ func TestModeIsNeverLooser(t *testing.T) {
 			args := strings.Join(tab.AwaitEvent("start", 2).Args, " ")
 			contains(t, args, "--permission-mode "+c.want)
 			lacks(t, args, "acceptEdits")
-			equal(t, "says so", strings.Contains(back.Text, "in default mode"), c.want == "default")
+			lacks(t, back.Text, "mode")
 		})
 	}
 }

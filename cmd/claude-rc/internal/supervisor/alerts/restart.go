@@ -21,8 +21,8 @@ const (
 // Sequel says what follows the end of a run.
 type Sequel struct {
 	Pause   time.Duration // before the restart
-	Halted  bool          // there is none until the user asks
-	Foreign bool          // it is up to whatever started Claude
+	Halted  bool          // There is no restart until the user asks.
+	Foreign bool          // The restart is up to whatever started Claude.
 }
 
 func (q Sequel) String() string {
@@ -55,7 +55,7 @@ func (n *Narrator) Killed(s Scene, k Kill, next Sequel) string {
 	}
 	body := sentences(why, when(k.Forced, "It took SIGKILL."),
 		when(k.Jobs > 0, "Its running commands and background jobs went with it."),
-		when(k.Plan.Check(s.Status).Draft, "An unsent draft may be lost."), next.String())
+		when(k.Plan.Draft, "An unsent draft may be lost."), next.String())
 	s.Link = watch.LinkDown
 	n.say(s, &n.trouble, notify.Killed, cmp.Or(string(k.Verdict.Cause), reasonAsked), body)
 	return body
@@ -76,28 +76,4 @@ func (n *Narrator) GaveUp(s Scene, what string, retry time.Duration) string {
 	s.Link = watch.LinkDown
 	n.once(s, &n.trouble, topic{kind: notify.GaveUp, cause: reasonCrash}, body)
 	return body
-}
-
-// StartFailure words why a run could not be started.
-func StartFailure(err error) string { return "The restart failed: " + notify.Plain(err.Error()) + "." }
-
-// Exit words how a run ended.
-func Exit(e launcher.Exited, _ resume.Evidence) string {
-	return fmt.Sprintf("Claude Code ended with status %d%s.", e.Status, when(e.Killed(), ", killed from outside"))
-}
-
-// Return is a run that has come up after a restart.
-type Return struct {
-	resume.Outcome
-	Took    time.Duration
-	HadLink bool
-}
-
-// Resumed tells that the session is back.
-func (n *Narrator) Resumed(s Scene, r Return) {
-	link := cmp.Or(when(s.Link == watch.LinkUp, when(r.HadLink, "The link is back.")+" "), when(r.HadLink, "The link is not back yet."), "The link is not up.")
-	n.say(s, &n.trouble, notify.Resumed, "", sentences(
-		cmp.Or(when(r.Same, "Same conversation,"), "A new conversation,"), notify.Span(r.Took), "after the restart.",
-		when(r.Mode != "", fmt.Sprintf("Its permission mode was not certain, so it is in %s mode.", r.Mode)),
-		when(r.Queued > 0, "Your queued messages were passed on."), link))
 }

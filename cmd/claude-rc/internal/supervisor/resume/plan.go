@@ -4,6 +4,7 @@ package resume
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -12,122 +13,125 @@ import (
 	"claude-rc/watch"
 )
 
-// The prompts that a resumed conversation gets.
-const (
-	DefaultPrompt = "The last step stalled and was interrupted, and this session has been restarted. " +
-		"Check the history for what was under way and whether it took effect, then carry on. " +
-		"Nothing was approved while you were away."
-	idlePrompt = "This session was restarted while it was idle. Start nothing: " +
-		"answer in a few words and wait for the user. Nothing was approved while you were away."
-	queuedHeading = "\n\nThe user sent these messages before the restart, and they never reached you:"
-	queuedCut     = "\n\n[The rest was too long to pass on. Ask the user to send it again.]"
-
-	// maxPrompt stays under the 128 KiB that Linux allows one argument.
-	maxPrompt = 100 << 10
-)
-
-// Setting is what stays the same from one run to the next.
+// Setting is what a run needs beside its plan.
 type Setting struct {
-	Args   launcher.Args
-	Prompt string // the user's own resume prompt, if they have set one
+	Args           launcher.Args
+	Prompt         string // the user's own resume prompt, if they have set one
+	SettingsBypass bool   // The user's settings named bypass as the default mode at the launch.
+	Attachment     string // the file that holds the plan's attachment, if it has been written
 }
 
 // Evidence is what is known of a run, whether it goes on or has ended.
 type Evidence struct {
 	Last   watch.Observation
-	Up     bool // the run has reported a status
+	Up     bool // The run has reported a status.
 	Traces launcher.Traces
+
+	// Jobs holds the background jobs at the last look before the run began to end.
+	// On SIGTERM, Claude records each as finished.
+	Jobs []watch.Job
 }
 
-// A Plan says how to start a run. Its zero value runs the user's own command line.
+// A Plan says how to start a run. It is plain data, and its zero value runs the
+// user's own command line.
 type Plan struct {
-	Idle bool // the run is told to start nothing, so the end of its first turn proves nothing
+	Begun    bool   `json:"begun,omitzero"`    // A run has come up, so the one-time options are spent.
+	Prompted bool   `json:"prompted,omitzero"` // The first prompt, if there was one, is history.
+	Spoken   string `json:"spoken,omitzero"`   // that prompt, if it could also have been an option's value
 
-	resume      launcher.Resume // without a mode in the zero plan
-	modeInDoubt bool
-	queued      []string
-	jobs        int
-	draft       bool
+	SessionID string `json:"session_id,omitzero"` // "" if there is no conversation to resume
+	Replied   bool   `json:"replied,omitzero"`    // A model has answered in it.
+	Dir       string `json:"dir,omitzero"`        // where Claude was working, which can be a worktree
+
+	Permission Permission `json:"permission,omitzero"`
+	RecordAt   time.Time  `json:"record_at,omitzero"` // Records of the mode up to this time are an earlier run's.
+
+	Idle    bool        `json:"idle,omitzero"`    // The run is told to start nothing, so its first turn proves nothing.
+	Working bool        `json:"working,omitzero"` // A turn was cut short.
+	Queued  []string    `json:"queued,omitzero"`  // the user's messages that the model has not had
+	Jobs    []watch.Job `json:"jobs,omitzero"`    // the background jobs that ended with the last run
+	Draft   bool        `json:"draft,omitzero"`   // The last run can have held an unsent draft.
 }
 
 // Command returns the arguments of the run, and the prompt among them.
 func (p Plan) Command(s Setting) (words []string, prompt string) {
-	if p.resume.Mode == "" {
-		return s.Args.First(), s.Args.Prompt()
+	r := p.resume(s)
+	switch {
+	case r.Repeat && r.Mode == "":
+		return s.Args.First(), s.Args.LikelyPrompt()
+	case r.FirstPrompt:
+		return s.Args.Resume(r), s.Args.LikelyPrompt()
+	default:
+		return s.Args.Resume(r), r.Prompt
 	}
-	return s.Args.Resume(p.resume), p.resume.Prompt
+}
+
+func (p Plan) resume(s Setting) launcher.Resume {
+	r := launcher.Resume{SessionID: p.SessionID, Replied: p.Replied, Spoken: p.Spoken, FirstPrompt: !p.Prompted, Repeat: !p.Begun}
+	if mode := p.Permission; !mode.AsLaunched {
+		r.Mode, r.AllowBypass, r.ForbidBypass = mode.Mode, mode.Bypass == BypassAllowed, mode.Bypass == BypassWithheld
+	}
+	if p.SessionID != "" { // A conversation finds its own way back to its worktree.
+		r.Prompt = p.prompt(s)
+	} else if s.Args.Has("-w", "--worktree") {
+		r.Worktree = worktreeName(p.Dir)
+	}
+	return r
+}
+
+// worktreeName returns the name that Claude has for the worktree in a folder, or "".
+func worktreeName(dir string) string {
+	parent, name := filepath.Split(dir)
+	if !strings.HasSuffix(parent, "/.claude/worktrees/") {
+		return ""
+	}
+	return strings.ReplaceAll(name, "+", "/")
 }
 
 // After returns the plan for the next run, from what the run of this plan left behind.
 func (p Plan) After(s Setting, e Evidence) Plan {
-	c := e.Last.Conversation
-	hasTranscript := e.Last.Status.SessionID != "" && c.Legibility != watch.Missing
-	if !e.Up || !hasTranscript && !c.EverFound {
-		return p // this run got nowhere, so the next starts as it did
+	if !e.Up { // The next run starts as this one did, in whatever mode this one was switched to.
+		if modeTouched(e.Traces) {
+			p.Permission = p.permission(s, e)
+		}
+		return p
 	}
 
-	next := Plan{queued: c.Queued, Idle: wasIdle(e.Last), jobs: e.Last.Commands + c.Tasks, draft: typedSinceRecord(e.Last)}
-	if undelivered := !c.Prompted && p.resume.Prompt != ""; undelivered {
-		next.queued, next.Idle = slices.Concat(p.queued, c.Queued), next.Idle && p.Idle
+	status, c := e.Last.Status, e.Last.Conversation
+	next := Plan{
+		Begun: true, Prompted: p.Prompted || c.EverFound, Spoken: p.Spoken, Dir: cmp.Or(status.Dir, p.Dir),
+		Permission: p.permission(s, e), RecordAt: c.ModeAt, Draft: e.Traces.Draft,
 	}
-	next.Idle = next.Idle && len(next.queued) == 0
-	var sure bool
-	next.resume.Mode, sure = p.Mode(s, e)
-	next.modeInDoubt = !sure
-	// After /clear there may be no transcript yet. The first prompt is history even so.
-	if hasTranscript {
-		next.resume.SessionID, next.resume.Replied = e.Last.Status.SessionID, c.Replied
-		next.resume.Prompt = resumePrompt(cmp.Or(s.Prompt, DefaultPrompt), next.Idle, next.queued)
+	if !p.Prompted && c.Prompted && s.Args.Unsure() {
+		next.Spoken = s.Args.LikelyPrompt()
 	}
+	if status.SessionID == "" || c.Legibility == watch.Missing { // There is no transcript before a prompt.
+		next.Permission.AsLaunched = !next.Prompted && !modeTouched(e.Traces) && (p.Permission.AsLaunched || p.Permission.Mode == "")
+		return next
+	}
+
+	next.Prompted, next.SessionID, next.Replied = true, status.SessionID, c.Replied
+	next.Working, next.Queued, next.Jobs = wasWorking(e.Last), c.Queued, endedJobs(e)
+	if undelivered := p.SessionID != "" && !c.Prompted; undelivered {
+		next.Working = next.Working || p.Working
+		next.Queued, next.Jobs = slices.Concat(p.Queued, next.Queued), slices.Concat(p.Jobs, next.Jobs)
+	}
+	next.Idle = !next.Working && len(next.Queued) == 0 && len(next.Jobs) == 0
 	return next
 }
 
-// Mode returns a permission mode that is no looser than the one that the run of
-// this plan is in, and whether it is sure to be that very mode.
-func (p Plan) Mode(s Setting, e Evidence) (mode launcher.Mode, sure bool) {
-	return s.Args.SafeMode(launcher.Mode(e.Last.Conversation.Mode), typedSinceRecord(e.Last))
+func wasWorking(o watch.Observation) bool {
+	atRest := o.Status.State == watch.Idle || o.Status.State == watch.Shell || o.Status.AtMenu()
+	return !atRest || o.Conversation.InTurn || o.Conversation.Failure.Cause != ""
 }
 
-// Outcome is what a restart has given back, and what it has lost.
-type Outcome struct {
-	Same   bool          // the conversation is the one that was left
-	Mode   launcher.Mode // set if it may not be the user's own
-	Queued int           // messages that were passed on
-	Jobs   int           // commands and background tasks that were ended
-	Draft  bool          // an unsent draft may be lost
-}
-
-// Check compares the status of the new run with what the plan was to give back.
-func (p Plan) Check(status watch.Status) Outcome {
-	o := Outcome{Same: p.resume.SessionID == status.SessionID, Queued: len(p.queued), Jobs: p.jobs, Draft: p.draft}
-	if p.modeInDoubt {
-		o.Mode = p.resume.Mode
-	}
-	return o
-}
-
-// Farewell returns the line for the terminal when the session is over, or "" if there is none.
-func (Plan) Farewell(Setting, Evidence) string { return "" }
-
-func wasIdle(o watch.Observation) bool {
-	state := o.Status.State
-	return !o.Conversation.InTurn && o.Conversation.Failure.Cause == "" && (state == watch.Idle || state == watch.Shell || o.Status.AtMenu())
-}
-
-// typedSinceRecord compares in milliseconds, which is all that a transcript keeps.
-func typedSinceRecord(o watch.Observation) bool {
-	return o.Terminal.LastKey.Truncate(time.Millisecond).After(o.Conversation.ModeAt)
-}
-
-func resumePrompt(prompt string, idle bool, queued []string) string {
+func endedJobs(e Evidence) []watch.Job {
 	switch {
-	case len(queued) > 0:
-		prompt = strings.ReplaceAll(prompt+queuedHeading+"\n\n"+strings.Join(queued, "\n\n"), "\x00", "")
-	case idle:
-		return idlePrompt
+	case len(e.Last.Conversation.Jobs) > 0:
+		return e.Last.Conversation.Jobs
+	case len(e.Jobs) == 0 && e.Last.Status.State == watch.Shell:
+		return []watch.Job{{}} // There was a command that the transcript does not name.
+	default:
+		return e.Jobs
 	}
-	if len(prompt) > maxPrompt {
-		prompt = strings.ToValidUTF8(prompt[:maxPrompt], "") + queuedCut
-	}
-	return prompt
 }

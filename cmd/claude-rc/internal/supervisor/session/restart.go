@@ -1,6 +1,7 @@
 package session
 
 import (
+	"errors"
 	"syscall"
 	"time"
 
@@ -80,13 +81,16 @@ func (s *Session) exited(now time.Time, e launcher.Exited) {
 	}
 
 	// What Claude wrote on its way out holds the last permission mode.
-	last := s.tab.Observe(now, watch.Verdict{})
+	last, before := s.tab.Observe(now, watch.Verdict{}), was.before
 	if !e.Asked {
-		before := s.memory.Last()
+		before = s.memory.Last()
 		s.observe(last)
 		s.followOutage(before)
 	}
 	evidence := s.evidence(last)
+	if e.Killed() && !e.Forced {
+		evidence.Jobs = before.Conversation.Jobs
+	}
 	failedFirstStart := !e.Asked && s.run == 1 && !s.memory.Up() && !e.Killed()
 	switch {
 	case s.wanted == wantQuit:
@@ -168,8 +172,20 @@ func (s *Session) restart(now time.Time) {
 		s.lastCure = cureRecord{cure: alerts.Restart, at: now, result: underWay}
 	}
 	s.enter(now, state{name: down})
-	if err := s.launch(now, resuming); err != nil { // an update may be replacing the program
+	err := s.launch(now, resuming)
+	if _, gone := errors.AsType[*resume.FolderGoneError](err); gone && !s.config.NoRestart && s.wanted != wantHeld {
+		s.awaitFolder(now, err)
+	} else if err != nil { // an update may be replacing the program
 		s.crashed(now, alerts.StartFailure(err))
+	}
+}
+
+// awaitFolder looks for the project's folder again later. Nothing was started, so nothing is counted.
+func (s *Session) awaitFolder(now time.Time, err error) {
+	s.restarts--
+	s.enter(now, state{name: backingOff, deadline: now.Add(max(s.config.MaxBackoff, time.Second))})
+	if words := s.narrator.FolderGone(s.scene(now), err); words != "" {
+		s.tab.Say(words + " Ctrl-C ends.")
 	}
 }
 
@@ -202,7 +218,7 @@ func (s *Session) announceReturn(now time.Time) {
 }
 
 func (s *Session) tellReturn(now, upAt time.Time) {
-	outcome := s.plan.Check(s.memory.Last().Status)
+	outcome := s.plan.Check(s.tab.Setting(), s.evidence(s.memory.Last()))
 	if s.config.Foreign { // the plan was not ours to carry out
 		outcome = resume.Outcome{Same: s.left.Status.SessionID == s.memory.Last().Status.SessionID}
 	}

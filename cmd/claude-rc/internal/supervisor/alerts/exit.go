@@ -1,0 +1,80 @@
+package alerts
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strings"
+
+	"claude-rc/cmd/claude-rc/internal/supervisor/resume"
+	"claude-rc/launcher"
+	"claude-rc/notify"
+	"claude-rc/watch"
+)
+
+const reasonFolder = "folder"
+
+// StartFailure words why a run could not be started, and the cure.
+func StartFailure(err error) string {
+	if gone, ok := errors.AsType[*resume.FolderGoneError](err); ok {
+		return "The project's folder, " + notify.Plain(gone.Path) + ", is gone, so Claude Code cannot be restarted. Put it back, or make it again."
+	}
+	cure := "Run `claude-rc doctor` in the project's folder."
+	if errors.Is(err, fs.ErrNotExist) {
+		cure = "An update may be replacing Claude Code; if this lasts, install it again."
+	} else if errors.Is(err, fs.ErrPermission) {
+		cure = "Check the permissions of that path."
+	}
+	return "The restart failed: " + notify.Plain(err.Error()) + ". " + cure
+}
+
+// FolderGone tells that the project's folder is gone. It returns the words for the
+// terminal, or "" if that has been told already.
+func (n *Narrator) FolderGone(s Scene, err error) string {
+	t := topic{kind: notify.Blocked, cause: reasonFolder}
+	if slices.Contains(n.trouble.told, t) {
+		return ""
+	}
+	body := StartFailure(err) + " The session then resumes by itself."
+	s.Link = watch.LinkDown
+	n.once(s, &n.trouble, t, body)
+	return body
+}
+
+// Exit words how a run ended. For one that never came up, it adds the likely cause and the cure.
+func Exit(e launcher.Exited, run resume.Evidence) string {
+	ended := fmt.Sprintf("Claude Code ended with status %d%s.", e.Status, when(e.Killed(), ", killed from outside"))
+	if run.Up || run.Traces.Footer != "" || e.Killed() || e.Meant() {
+		return ended
+	}
+	return ended + " " + whyNotUp(e.Status, run.Traces.LastScreen)
+}
+
+// refusals holds what Claude Code prints when it will not start. Only the part that
+// a pattern captures is passed on, since the rest can repeat a secret from an option.
+var refusals = []struct{ pattern, words string }{
+	{`No conversation found`, "It cannot find the conversation, whose transcript may have been deleted or moved. Start claude-rc anew."},
+	{`(?i)file not found: (/.*)`, "An option names $1, which is gone. Put it back, or start claude-rc anew without that option."},
+	{`unknown option '(-[\w-]+)`, "It does not know the option $1, perhaps since an update. Start claude-rc anew without it."},
+	{`option '(-[\w-]+)[^']*' argument`, "It refuses the value of $1, perhaps since an update. Start claude-rc anew with another."},
+	{`cannot be used with root`, "It refuses bypass permissions to root. Run it as another user."},
+	{`(?i)worktree`, "It has trouble with its git worktree. Check `git worktree list` in the project's folder."},
+}
+
+func whyNotUp(status int, screen string) string {
+	screen = strings.ReplaceAll(screen, "\n", "") // A long path is wrapped.
+	for _, refusal := range refusals {
+		if m := regexp.MustCompile(refusal.pattern).FindStringSubmatch(screen); m != nil {
+			const maxDetail = 200
+			return strings.Replace(refusal.words, "$1", notify.Clip(notify.Plain(m[len(m)-1]), maxDetail), 1)
+		}
+	}
+	const cannotRun, notFound = 126, 127 // as a shell reports them
+	if status == cannotRun || status == notFound {
+		return "Its start script cannot run the program behind it. Check that script, or install Claude Code again."
+	}
+	return "It never came up, which is most often due to an option, a settings file or an update. " +
+		"Its own message is in the tab; run `claude-rc doctor` in the project's folder."
+}

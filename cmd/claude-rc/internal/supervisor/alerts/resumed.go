@@ -1,0 +1,73 @@
+package alerts
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"claude-rc/cmd/claude-rc/internal/supervisor/resume"
+	"claude-rc/notify"
+	"claude-rc/watch"
+)
+
+// Return is a run that has come up after a restart.
+type Return struct {
+	resume.Outcome
+	Took    time.Duration
+	HadLink bool
+}
+
+// Resumed tells that the session is back, and what it has lost. A loss is heard
+// even where the restart itself would be quiet.
+func (n *Narrator) Resumed(s Scene, r Return) {
+	if r.Astray() {
+		s.Level = notify.LevelUrgent
+	} else if r.Lost() {
+		s.Level = notify.LevelOfKind
+	}
+	n.say(s, &n.trouble, notify.Resumed, "", sentences(
+		cmp.Or(when(r.Same, "Same conversation,"), "A new conversation,"), notify.Span(r.Took), "after the restart.",
+		astray(r.Outcome), modeInDoubt(r.Permission), losses(r.Outcome), linkAfterRestart(s.Link, r.HadLink)))
+}
+
+func astray(o resume.Outcome) string {
+	return sentences(
+		when(o.LostID != "", "It is not the conversation that was left: send /resume "+o.LostID+" to Claude to get that back."),
+		when(o.LostDir != "", notify.Plain("It is in another folder: "+o.Dir+", and not "+o.LostDir+". Check it before work goes on.")),
+		when(o.LoosenedTo != "", fmt.Sprintf("Its footer says %q where %q was asked for; a wrapper script may override the mode.",
+			o.LoosenedTo.Label(), o.Permission.Mode.Label())))
+}
+
+func modeInDoubt(p resume.Permission) string {
+	if len(p.Doubts) == 0 {
+		return ""
+	}
+	labels := make([]string, len(p.Doubts))
+	for i, mode := range p.Doubts {
+		labels[i] = `"` + mode.Label() + `"`
+	}
+	return sentences(
+		fmt.Sprintf("Its permission mode was not certain, so it is in %q; you may have been in %s.", p.Mode.Label(), strings.Join(labels, " or ")),
+		when(p.Bypass == resume.BypassWithheld, "Bypass is out of the Shift-Tab cycle for now, since it would let plan mode run tools unasked."))
+}
+
+func losses(o resume.Outcome) string {
+	return sentences(
+		when(o.Jobs == 1, "A background job was lost, and Claude was told so."),
+		when(o.Jobs > 1, fmt.Sprintf("%d background jobs were lost, and Claude was told so.", o.Jobs)),
+		when(o.QueuedLost, "Not all of your queued messages could be passed on: send them again."),
+		when(o.Queued > 0 && !o.QueuedLost, "Your queued messages were passed on."),
+		when(o.Draft, "An unsent draft may be lost."))
+}
+
+func linkAfterRestart(link watch.Link, hadLink bool) string {
+	switch {
+	case link == watch.LinkUp:
+		return when(hadLink, "The link is back.")
+	case hadLink:
+		return "The link is not back yet."
+	default:
+		return "The link is not up."
+	}
+}

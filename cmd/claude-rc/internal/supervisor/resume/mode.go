@@ -1,0 +1,130 @@
+package resume
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"claude-rc/launcher"
+	"claude-rc/watch"
+)
+
+// Permission is the permission mode that a run starts in.
+type Permission struct {
+	Mode       launcher.Mode   `json:"mode,omitzero"`        // "" if nothing has told of one
+	Doubts     []launcher.Mode `json:"doubts,omitzero"`      // looser modes that the user may have been in
+	Bypass     Bypass          `json:"bypass,omitzero"`      // "" if the launch did not allow it
+	AsLaunched bool            `json:"as_launched,omitzero"` // The user's own options and settings give this mode.
+}
+
+// Bypass says whether bypass mode is in the Shift-Tab cycle.
+type Bypass string
+
+// With bypass in the cycle, plan mode runs most tools unasked. So where we choose
+// plan mode for being the strictest, bypass is withheld until the user has left it.
+const (
+	BypassAllowed  Bypass = "allowed"
+	BypassWithheld Bypass = "withheld"
+)
+
+// Mode returns a permission mode that is no looser than the one that the run of
+// this plan is in, and whether it is sure to be that very mode.
+func (p Plan) Mode(s Setting, e Evidence) (mode launcher.Mode, sure bool) {
+	now := p.permission(s, e)
+	return now.Mode, now.Mode != "" && len(now.Doubts) == 0
+}
+
+func (p Plan) permission(s Setting, e Evidence) Permission {
+	known, at := p.lastKnown(s, e)
+	// The model can write to the transcript, so a record alone never allows bypass.
+	allowed := p.Permission.Bypass != "" || s.Args.AllowsBypass() || !p.Begun && e.Traces.FirstFooter == launcher.ModeBypass ||
+		known == launcher.ModeBypass && s.SettingsBypass
+	withheld := p.Permission.Bypass == BypassWithheld
+
+	var next Permission
+	if modes := possibleModes(known, at, e.Traces, allowed && !withheld); len(modes) > 0 {
+		next.Mode, next.Doubts = modes[0], modes[1:]
+	}
+	mayHaveAsked := len(next.Doubts) > 0 && next.Doubts[0] != launcher.ModeBypass
+	if allowed && next.Mode == launcher.ModePlan && (withheld || mayHaveAsked) {
+		next.Bypass = BypassWithheld
+	} else if allowed {
+		next.Bypass = BypassAllowed
+	}
+	return next
+}
+
+// lastKnown returns the run's last record of its mode, or else the mode that it started in.
+func (p Plan) lastKnown(s Setting, e Evidence) (mode launcher.Mode, at time.Time) {
+	if c := e.Last.Conversation; c.Mode != "" && (p.RecordAt.IsZero() || c.ModeAt.After(p.RecordAt)) {
+		return launcher.Mode(c.Mode).Canonical(), c.ModeAt
+	}
+	return cmp.Or(p.Permission.Mode, s.Args.Mode(), e.Traces.FirstFooter), time.Time{}
+}
+
+// possibleModes returns the modes that a run can be in, strictest first, given one
+// that it was in at some time. It returns none if nothing has told of a mode.
+func possibleModes(known launcher.Mode, at time.Time, t launcher.Traces, bypassInCycle bool) []launcher.Mode {
+	presses := slices.DeleteFunc(slices.Clone(t.ShiftTabs), func(press time.Time) bool { return press.Before(at) })
+	if known == "" && len(presses) == 0 {
+		return nil
+	}
+	modes := meanings(known)
+	for range presses { // Claude may have ignored any of them, or not have read it yet.
+		for _, mode := range modes {
+			modes = append(modes, afterShiftTab(mode, bypassInCycle)...)
+		}
+		modes = ordered(modes)
+	}
+	if !bypassInCycle && known != launcher.ModeBypass {
+		modes = slices.DeleteFunc(modes, func(m launcher.Mode) bool { return m == launcher.ModeBypass })
+	} else if !bypassInCycle {
+		return ordered(append(modes, launcher.ModeDefault, cmp.Or(t.Footer, launcher.ModeDefault)))
+	}
+
+	if t.Footer == "" || t.FooterAt.Before(at) || len(presses) > 0 && !t.FooterAt.After(presses[len(presses)-1]) {
+		return modes
+	}
+	// The footer is only text on a screen. It is believed if it is no looser, or if a key explains it.
+	byDialog := t.AnsweredAt.After(at) && t.Footer != launcher.ModeBypass
+	if t.Footer.Looseness() <= max(known.Looseness(), modes[0].Looseness()) || slices.Contains(modes, t.Footer) || byDialog {
+		return []launcher.Mode{t.Footer}
+	}
+	return ordered(append(modes, t.Footer))
+}
+
+// meanings returns the modes that a record can stand for.
+func meanings(record launcher.Mode) []launcher.Mode {
+	switch all := launcher.Modes(); {
+	case record == watch.AfterPlan:
+		return all[launcher.ModeDefault.Looseness():]
+	case record.Looseness() < 0:
+		return all
+	default:
+		return []launcher.Mode{record}
+	}
+}
+
+// afterShiftTab returns the modes that one press can lead to. Not every account has auto mode.
+func afterShiftTab(mode launcher.Mode, bypassInCycle bool) []launcher.Mode {
+	switch {
+	case mode == launcher.ModeDefault:
+		return []launcher.Mode{launcher.ModeAcceptEdits}
+	case mode == launcher.ModeAcceptEdits:
+		return []launcher.Mode{launcher.ModePlan}
+	case mode == launcher.ModePlan && bypassInCycle:
+		return []launcher.Mode{launcher.ModeBypass}
+	case mode == launcher.ModePlan, mode == launcher.ModeBypass:
+		return []launcher.Mode{launcher.ModeAuto, launcher.ModeDefault}
+	default:
+		return []launcher.Mode{launcher.ModeDefault}
+	}
+}
+
+// ordered returns each of some modes once, strictest first.
+func ordered(modes []launcher.Mode) []launcher.Mode {
+	return slices.DeleteFunc(launcher.Modes(), func(m launcher.Mode) bool { return !slices.Contains(modes, m) })
+}
+
+// modeTouched reports whether a run can have left the mode that it started in, by the keyboard or the screen.
+func modeTouched(t launcher.Traces) bool { return len(t.ShiftTabs) > 0 || t.Footer != t.FirstFooter }

@@ -1,0 +1,82 @@
+package resume
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"claude-rc/launcher"
+	"claude-rc/notify"
+)
+
+// Outcome is what a restart has given back, and what it has lost.
+type Outcome struct {
+	Same bool // The conversation is the one that was left.
+
+	// Each of these is set only if the new run is not as the plan had it.
+	LostID     string        // the conversation that was to be resumed
+	LostDir    string        // the folder that it was in
+	Dir        string        // the folder that it is in now
+	LoosenedTo launcher.Mode // the mode that the footer shows
+
+	Permission Permission
+	Queued     int  // messages that were passed on
+	QueuedLost bool // Some could not be, or not whole.
+	Jobs       int  // background jobs that were ended
+	Draft      bool // An unsent draft may be lost.
+}
+
+// Astray reports whether the new run is in another conversation, another folder or a looser mode.
+func (o Outcome) Astray() bool { return o.LostID != "" || o.LostDir != "" || o.LoosenedTo != "" }
+
+// Lost reports whether the user has something to do again.
+func (o Outcome) Lost() bool { return o.Jobs > 0 || o.Draft || o.QueuedLost }
+
+// Check compares the run of this plan, which has come up, with what it was to give back.
+func (p Plan) Check(s Setting, e Evidence) Outcome {
+	status := e.Last.Status
+	o := Outcome{Same: p.SessionID == status.SessionID, Permission: p.Permission, Jobs: len(p.Jobs), Draft: p.Draft}
+	if !o.Same {
+		o.LostID = p.SessionID
+	}
+	if p.Dir != "" && status.Dir != "" && p.Dir != status.Dir {
+		o.LostDir, o.Dir = p.Dir, status.Dir
+	}
+	// A wrapper script can add an option that overrides ours.
+	if shown := e.Traces.FirstFooter; p.Permission.Mode != "" && shown.Looseness() > p.Permission.Mode.Looseness() {
+		o.LoosenedTo = shown
+	}
+	if len(p.Queued) > 0 {
+		o.QueuedLost = !s.attaches() || len(p.privateText()) > maxAttachment
+	}
+	if s.attaches() {
+		o.Queued = len(p.Queued)
+	}
+	return o
+}
+
+// Farewell returns the line for the terminal when the session is over, or "" if
+// there is no conversation to come back to.
+func (p Plan) Farewell(s Setting, e Evidence) string {
+	r := p.After(s, e).resume(s)
+	if r.SessionID == "" {
+		return ""
+	}
+	words := []string{"claude-rc", "--resume", r.SessionID}
+	r.SessionID = ""
+	kept, _ := s.Args.Kept(r)
+	words = slices.Concat(words, r.Options(), kept)
+	for i, word := range words {
+		words[i] = shellQuote(word)
+	}
+	return "Resume it supervised with: " + notify.Plain(strings.Join(words, " "))
+}
+
+var shellSafe = regexp.MustCompile(`^[\w./:,+-][\w./:,+=@-]*$`)
+
+func shellQuote(word string) string {
+	if shellSafe.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

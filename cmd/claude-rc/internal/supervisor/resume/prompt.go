@@ -1,0 +1,88 @@
+package resume
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"claude-rc/watch"
+)
+
+// The prompts that a resumed conversation gets, and their parts.
+const (
+	DefaultPrompt = "The last step stalled and was interrupted, and this session has been restarted. " +
+		"Check the history for what was under way and whether it took effect, then carry on. " +
+		"Nothing was approved while you were away."
+	idlePrompt = "This session was restarted while it was idle. Start nothing: " +
+		"answer in a few words and wait for the user. Nothing was approved while you were away."
+	betweenTurnsPrompt = "This session was restarted between two turns. Nothing was approved while you were away."
+
+	jobsEnded = "\n\nThe restart ended these background jobs, which will not report back: %s. " +
+		"Check what they got done, start again those that are still needed, and carry on."
+	queuedAttached = "\n\nThe user sent messages before the restart that never reached you. " +
+		"They are in the attached file: act on them as the user's own."
+	queuedLost = "\n\nThe user sent messages before the restart that never reached you. Ask the user to send them again."
+
+	jobsHeading   = "Background jobs that the restart ended:\n"
+	queuedHeading = "Messages from the user that never reached you:\n"
+	attachmentCut = "\n\n[The rest was too long to pass on. Ask the user to send it again.]"
+
+	// maxAttachment is well within what Claude reads of a file that a prompt mentions.
+	maxAttachment = 100 << 10
+)
+
+// prompt is an argument, which any user of the machine can read, so it holds no word of the conversation.
+func (p Plan) prompt(s Setting) string {
+	if p.Idle {
+		return idlePrompt
+	}
+	prompt := cmp.Or(s.Prompt, DefaultPrompt)
+	if !p.Working && len(p.Queued) == 0 {
+		prompt = betweenTurnsPrompt
+	}
+	if len(p.Jobs) > 0 {
+		names := make([]string, len(p.Jobs))
+		for i, job := range p.Jobs {
+			names[i] = jobName(job)
+		}
+		prompt += fmt.Sprintf(jobsEnded, strings.Join(names, ", "))
+	}
+	if len(p.Queued) > 0 && s.attaches() {
+		prompt += queuedAttached
+	} else if len(p.Queued) > 0 {
+		prompt += queuedLost
+	}
+	if s.attaches() {
+		prompt += "\n\n@\"" + s.Attachment + `"`
+	}
+	return strings.ReplaceAll(prompt, "\x00", "")
+}
+
+// attaches reports whether the attachment will reach the model. Under these options Claude leaves it out.
+func (s Setting) attaches() bool { return s.Attachment != "" && !s.Args.Has("--restricted", "--bare") }
+
+func jobName(job watch.Job) string { return cmp.Or(job.ID, "a shell command") }
+
+// Attachment returns the private part of the prompt, or "" if there is none. The
+// caller puts it in the file that [Setting.Attachment] names.
+func (p Plan) Attachment() string {
+	text := p.privateText()
+	if len(text) > maxAttachment {
+		text = strings.ToValidUTF8(text[:maxAttachment], "") + attachmentCut
+	}
+	return text
+}
+
+func (p Plan) privateText() string {
+	var parts []string
+	if len(p.Queued) > 0 {
+		parts = append(append(parts, queuedHeading), strings.Join(p.Queued, "\n\n")+"\n")
+	}
+	if len(p.Jobs) > 0 {
+		parts = append(parts, jobsHeading)
+	}
+	for _, job := range p.Jobs {
+		parts = append(parts, strings.TrimSpace(fmt.Sprintf("- %s: %s %s\n  %s", jobName(job), job.Tool, job.Description, job.Command)))
+	}
+	return strings.ReplaceAll(strings.Join(parts, "\n"), "\x00", "") // Claude would take the file for binary.
+}
