@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -69,23 +68,15 @@ Whatever is not one of the flags below goes to claude unchanged. Each flag is al
 a variable (CLAUDE_RC_BUSY_TIMEOUT) and a key in ~/.claude-rc/config.toml (busy_timeout).`,
 		Example: `  claude-rc --notify telegram
   claude-rc -c --model opus "fix the build"`,
-		Version: version, Args: cobra.ArbitraryArgs, RunE: supervise, SilenceErrors: true, SilenceUsage: true,
+		Args: cobra.ArbitraryArgs, RunE: supervise, SilenceErrors: true, SilenceUsage: true,
 	}
-	root.SetVersionTemplate("claude-rc {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), "FlagUsages ", "FlagUsagesWrapped 80 "))
 	addSettings(root)
 	root.AddCommand(historyCommand(), statusCommand(), restartCommand(), setupCommand(), testCommand(),
-		doctorCommand(), watchCommand(), desktopCommand(), &cobra.Command{
-			Use: "version", Short: "Print the version", Args: cobra.NoArgs,
-			Run: func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), "claude-rc", version) },
-		})
-	root.InitDefaultHelpCmd()
-	root.InitDefaultCompletionCmd()
-	root.InitDefaultHelpFlag()
-	root.InitDefaultVersionFlag()
+		doctorCommand(), watchCommand(), desktopCommand())
+	addHelp(root, version)
 	return root
 }
 
