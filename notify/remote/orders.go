@@ -39,8 +39,9 @@ func (s *Server) choose(ctx context.Context, c Command, r Request) {
 }
 
 func (s *Server) pressed(ctx context.Context, p Press) {
-	// A message's buttons are alternatives, except that the user may still want to restart after Wait.
-	keepsOthers := p.Order.Verb == order.Wait
+	// A message's buttons are alternatives, except that the user may still want to
+	// restart after Wait, and that each Open is about another session.
+	keepsOthers := p.Order.Verb == order.Wait || p.Order.Verb == order.Open
 	life, claim := ticketLife, fmt.Sprint("button ", p.From.Phone.Chat, " ", p.Message)
 	if p.Order.Ticket == "" {
 		life = choiceLife
@@ -56,7 +57,9 @@ func (s *Server) pressed(ctx context.Context, p Press) {
 	case !s.Claims.Claim(claim):
 		s.replies.say(Message{Text: "That button is used up and out of date, so nothing was done.", ReplyTo: p.Message})
 	default:
-		keepsOthers = s.give(ctx, p.From, p.Order, p.Message) && keepsOthers
+		if done := s.give(ctx, p.From, p.Order, p.Message); !done && p.Order.Verb == order.Wait {
+			keepsOthers = false // the incident is over
+		}
 	}
 	s.replies.act(func(ctx context.Context) { p.Withdraw(ctx, !keepsOthers) })
 }

@@ -166,6 +166,8 @@ func TestButtonWorksOnceInAnyProcessAndExpires(t *testing.T) {
 			{second, "an alert", "incident", order.Wait, 8 * time.Hour, false},
 			{second, "an alert", "incident", order.Restart, 8 * time.Hour, true},
 			{first, "an alert", "incident", order.Restart, 8 * time.Hour, false},
+			{first, "a list", "one", order.Open, time.Hour, true},
+			{first, "a list", "two", order.Open, time.Hour, true},
 			{first, "an old alert", "incident", order.Restart, 25 * time.Hour, false},
 		} {
 			before := len(c.given())

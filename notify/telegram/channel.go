@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"claude-rc/notify"
+	"claude-rc/notify/order"
 )
 
 // Name is the channel's name.
@@ -48,7 +49,7 @@ func messageID(receipt string) int64 {
 	return id
 }
 
-// buttons draws an alert's actions in one row, and below them the link to its session.
+// buttons draws an alert's actions, and below them the link to its session.
 func (c *Client) buttons(a notify.Alert) [][]Button {
 	actions := a.Offered()
 	if len(actions) == 0 {
@@ -56,11 +57,12 @@ func (c *Client) buttons(a notify.Alert) [][]Button {
 	}
 	var rows [][]Button
 	if a.Tab != "" && c.Config.Owner() != 0 {
-		var row []Button
-		for _, action := range actions {
-			row = append(row, OrderButton(action.Label, a.Order(action)))
+		for i, action := range actions {
+			if i == 0 || action.Verb == order.Open { // its label holds a session's name
+				rows = append(rows, nil)
+			}
+			rows[len(rows)-1] = append(rows[len(rows)-1], OrderButton(action.Label, a.Order(action)))
 		}
-		rows = append(rows, row)
 	}
 	if a.URL != "" {
 		rows = append(rows, []Button{{Text: "Open session", Url: a.URL}})

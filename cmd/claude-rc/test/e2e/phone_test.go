@@ -54,6 +54,8 @@ func TestButtonsOfAStall(t *testing.T) {
 	stalled := w.AwaitMessage(0, "stalled")
 	equal(t, "buttons", labels(stalled), "Restart now; Wait 15 min; Open session")
 	press(w, stalled, "Wait 15 min", "No restart for 15m.")
+	rig.Await(t, "the used button to go", func() bool { return labels(w.Telegram.Messages()[stalled.ID-1]) == "Restart now; Open session" })
+	press(w, stalled, "Wait 15 min", "used up")
 	awaitStillness(w, 10*time.Second)
 	leftAlone(tab, "stalled command")
 

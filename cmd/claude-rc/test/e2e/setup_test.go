@@ -108,3 +108,49 @@ func TestSetupOfThePushChannels(t *testing.T) {
 	contains(t, w.Pipe(w.Telegram.URL+"/refuses\n", "setup", "slack").Err, "nothing was saved")
 	equal(t, "config after a failed set-up", rig.Read(w.Path("config.toml")), saved)
 }
+
+func TestPairingGuidesANewUser(t *testing.T) {
+	w := world(t, "telegram_token=", "telegram_chat_id=", "notice_time=1s")
+	// A base URL would be warned of, so a proxy keeps any request on loopback.
+	w.Env["HTTPS_PROXY"], w.Env["ANTHROPIC_BASE_URL"] = w.Env["ANTHROPIC_BASE_URL"], ""
+	tab := w.Open("app", "--notify", "telegram")
+	code := pair(tab)
+	w.Telegram.Say("/start")
+	w.AwaitMessage(0, "Open the link")
+	w.Telegram.Say("/start " + code)
+	first := w.AwaitMessage(0, "Alerts reach you here")
+	contains(t, first.Text, "/status", "/restart")
+	equal(t, "there was time to read", tab.AwaitEvent("start", 1).Time.Sub(first.At) >= time.Second, true)
+	contains(t, tab.Output(), "Paired with", "is saved in", "Claude Code starts in 1s")
+}
+
+func TestNtfySetupShowsTheURLAndWaitsForASubscription(t *testing.T) {
+	h := newHook(t)
+	tab := world(t).NewTab("desk").Start(rig.Program, "setup", "ntfy")
+	tab.AwaitScreen("Your own ntfy server")
+	tab.Type(h.URL + "/mine")
+	tab.AwaitScreen(h.URL + "/mine")
+	tab.Type("\r")
+	tab.AwaitScreen("Access token")
+	tab.Type("tk_hidden\r")
+	tab.AwaitScreen("Press Enter once you have subscribed")
+	contains(t, tab.Output(), "ntfy://"+strings.TrimPrefix(h.URL, "http://")+"/mine?secure=false", "upstream-base-url")
+	lacks(t, tab.Output(), "tk_hidden")
+	equal(t, "sent before Enter", h.received(), "")
+	tab.Type("\r")
+	equal(t, "status", tab.Exit(), 0)
+	contains(t, h.received(), "Alerts reach you here")
+}
+
+func TestWarningsCanBeReadBeforeClaudeStarts(t *testing.T) {
+	w := world(t, "telegram_token=", "telegram_chat_id=", "notice_time=1s")
+	w.Env["DO_NOT_TRACK"] = "1"
+	began, tab := time.Now(), w.Open("app")
+	equal(t, "there was time to read", tab.AwaitEvent("start", 1).Time.Sub(began) >= time.Second, true)
+	contains(t, tab.Output(), "No channel reaches your phone", "DO_NOT_TRACK is set, which turns Remote Control off")
+
+	chosen := w.Open("chosen", "--notify", "none")
+	chosen.AwaitEvent("start", 1)
+	lacks(t, chosen.Output(), "No channel reaches")
+	equal(t, "status of a test with no channel", w.Run("test").Status, 2)
+}

@@ -63,13 +63,12 @@ func (s *session) dissect() holdings {
 	return h
 }
 
-// spare allows for what is bounded: up to two idle connections to each of two
-// servers, and the one queue in memory that a full disk brings.
-var spare = map[string]int{"socket:[N]": 4, "net/http.(*Transport).dialConn": 2 * 4, "database/sql.OpenDB": 1}
+// allowance is for what is bounded: up to two idle connections to each of two servers.
+var allowance = map[string]int{"socket:[N]": 4, "net/http.(*Transport).dialConn": 2 * 4}
 
 func excess(t *testing.T, held, usual map[string]int) (total int) {
 	for what, n := range held {
-		if over := n - usual[what] - spare[what]; over > 0 {
+		if over := n - usual[what] - allowance[what]; over > 0 {
 			t.Errorf("%d of %s, where a new session has %d", n, what, usual[what])
 			total += over
 		}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"claude-rc/cmd/claude-rc/test/rig"
+	"claude-rc/notify"
 )
 
 var (
@@ -51,6 +52,25 @@ var faults = []fault{
 	{"deaf child", true, timeout, play("do deaf; hang")},
 	{"stop", true, timeout - time.Second, func(s *session) func() { // it counts from the last look that found it running
 		rig.Must(s.T, syscall.Kill(s.AwaitEvent("start", s.runs).PID, syscall.SIGSTOP))
+		return func() {}
+	}},
+	{"stopped tab", false, 0, func(s *session) func() {
+		s.Phone("do steps 20 200ms")
+		s.Signal(syscall.SIGSTOP)
+		time.Sleep(2 * timeout)
+		s.Signal(syscall.SIGCONT)
+		return func() {}
+	}},
+	{"tab stopped in a send", true, 0, func(s *session) func() {
+		stopped := s.channels.duringNextSend(s.name, func() { s.Signal(syscall.SIGSTOP) })
+		s.Phone("do think 2s; crash")
+		select {
+		case <-stopped:
+			time.Sleep(notify.SendTimeout + 5*time.Second) // long enough for another tab to take over
+		case <-time.After(timeout * 2): // the queue is held up by some other fault
+			s.channels.duringNextSend(s.name, nil)
+		}
+		s.Signal(syscall.SIGCONT)
 		return func() {}
 	}},
 	{"sleeping terminal", true, timeout, func(s *session) func() {
@@ -138,6 +158,7 @@ const (
 	leakedDescriptors = "leaked descriptors"
 	leakedGoroutines  = "leaked goroutines"
 	lostAlerts        = "lost alerts"
+	unrecordedAlerts  = "alerts missing from the history, or twice in it"
 )
 
 func TestSoak(t *testing.T) {
@@ -166,6 +187,7 @@ func TestSoak(t *testing.T) {
 	}
 	running.Wait()
 	shared.count(lostAlerts, shared.channels.lost(w, all))
+	shared.count(unrecordedAlerts, shared.channels.unrecorded(w))
 
 	// What each session holds is compared with a new one that has polled, restarted and sent alerts.
 	var held []holdings
@@ -189,7 +211,7 @@ func TestSoak(t *testing.T) {
 		fmt.Fprintf(&report, "\n%5d %s", shared.counts[f.name], f.name)
 	}
 	report.WriteString("\n")
-	for _, what := range []string{falseKills, missedStalls, doubledChildren, leakedProcesses, leakedDescriptors, leakedGoroutines, lostAlerts} {
+	for _, what := range []string{falseKills, missedStalls, doubledChildren, leakedProcesses, leakedDescriptors, leakedGoroutines, lostAlerts, unrecordedAlerts} {
 		if fmt.Fprintf(&report, "\n%5d %s", shared.counts[what], what); shared.counts[what] != 0 {
 			t.Fail()
 		}

@@ -22,15 +22,17 @@ import (
 
 // channels is Telegram and a webhook, which fail together.
 type channels struct {
-	mu        sync.Mutex
-	downUntil time.Time
-	arrived   map[string]notify.Record // at the webhook, without duplicates
+	mu         sync.Mutex
+	downUntil  time.Time
+	arrived    map[string]notify.Record // at the webhook, without duplicates
+	duplicates int
+	during     map[string]func() // by project
 }
 
 func key(r notify.Record) string { return fmt.Sprint(r.Incident, r.Kind, r.Time) }
 
 func newChannels(w *rig.World) *channels {
-	c := &channels{arrived: map[string]notify.Record{}}
+	c := &channels{arrived: map[string]notify.Record{}, during: map[string]func(){}}
 	hook := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, r *http.Request) {
 		var record notify.Record
 		if c.down() || json.NewDecoder(r.Body).Decode(&record) != nil {
@@ -39,7 +41,14 @@ func newChannels(w *rig.World) *channels {
 		}
 		c.mu.Lock()
 		defer c.mu.Unlock()
+		if _, again := c.arrived[key(record)]; again {
+			c.duplicates++
+		}
 		c.arrived[key(record)] = record
+		if do := c.during[record.Project]; do != nil {
+			delete(c.during, record.Project)
+			do()
+		}
 	}))
 	w.T.Cleanup(hook.Close)
 	w.Set("webhook_url=" + hook.URL).Telegram.Refuse(func(string, int64) *telegramtest.Refusal {
@@ -49,6 +58,20 @@ func newChannels(w *rig.World) *channels {
 		return nil
 	})
 	return c
+}
+
+// duringNextSend does something while the sender of a project's next alert waits for its answer. Nil calls that off.
+func (c *channels) duringNextSend(project string, do func()) (done <-chan struct{}) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	closed := make(chan struct{})
+	if delete(c.during, project); do != nil {
+		c.during[project] = func() {
+			do()
+			close(closed)
+		}
+	}
+	return closed
 }
 
 func (c *channels) down() bool {
@@ -73,7 +96,7 @@ func (c *channels) lost(w *rig.World, all []*session) (missing int) {
 		defer c.mu.Unlock()
 		missing = 0
 		for _, r := range history {
-			if _, arrived := c.arrived[key(r)]; !arrived || slices.ContainsFunc(r.Deliveries, func(d notify.Delivery) bool { return d.State != notify.Sent }) {
+			if _, arrived := c.arrived[key(r)]; !arrived && len(r.Deliveries) > 0 || slices.ContainsFunc(r.Deliveries, func(d notify.Delivery) bool { return d.State != notify.Sent }) {
 				missing++
 			}
 		}
@@ -96,8 +119,30 @@ func (c *channels) lost(w *rig.World, all []*session) (missing int) {
 	if !eventually(count) {
 		eventually(count) // the longest back-off is more than one wait
 	}
-	w.T.Logf("%d alerts arrived, and %d of them are in the history", len(c.arrived), len(w.History()))
 	return missing
+}
+
+// unrecorded waits for the history to catch up, and counts the alerts that have arrived and are not in it exactly once.
+func (c *channels) unrecorded(w *rig.World) (wrong int) {
+	eventually(func() bool {
+		recorded := map[string]int{}
+		for _, r := range w.History() {
+			recorded[key(r)]++
+		}
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		wrong = 0
+		for alert := range c.arrived {
+			if recorded[alert] != 1 {
+				wrong++
+			}
+		}
+		return wrong == 0
+	})
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	w.T.Logf("%d alerts arrived, and %d repeats", len(c.arrived), c.duplicates)
+	return wrong
 }
 
 // A disk is a small file system for claude-rc's files, in the mount namespace that .ci/offline makes.
