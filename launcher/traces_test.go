@@ -42,6 +42,7 @@ func TestFooterIsReadInItsOwnPlaceOnly(t *testing.T) {
 		box + "  ⏵⏵ auto mode on\n":                     ModeAuto,
 		box + "  ⏵⏵ don't ask on\n":                     ModeDontAsk,
 		box + "  ⏵⏵ bypass      · ← …\n":                ModeBypass,
+		box + "  -- INSERT -- ⏸ plan mode on\n":         ModePlan,
 		box + "  a status line\n" + plan:                ModePlan,
 		"──── a name ─\n❯ two\n  lines\n" + rule + plan: ModePlan,
 

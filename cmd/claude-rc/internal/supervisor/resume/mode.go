@@ -34,6 +34,15 @@ func (p Plan) Mode(s Setting, e Evidence) (mode launcher.Mode, sure bool) {
 	return now.Mode, now.Mode != "" && len(now.Doubts) == 0
 }
 
+// MayBypass reports whether the run of this plan is, or may be, in a mode that
+// bypasses prompts. Plan mode is one if bypass is allowed. In such a mode a message
+// to Claude's inbox raises a dialog.
+func (p Plan) MayBypass(s Setting, e Evidence) bool {
+	now := p.permission(s, e)
+	return now.Mode == "" || len(now.Doubts) > 0 || now.Mode == launcher.ModeBypass ||
+		now.Mode == launcher.ModePlan && now.Bypass == BypassAllowed
+}
+
 func (p Plan) permission(s Setting, e Evidence) Permission {
 	known, at := p.lastKnown(s, e)
 	// The model can write to the transcript, so a record alone never allows bypass.

@@ -94,6 +94,20 @@ func TestPermission(t *testing.T) {
 	}
 }
 
+func TestMayBypass(t *testing.T) {
+	for launch, want := range map[string]bool{
+		"": true, skip: true, maySkip + " --permission-mode plan": true,
+		"--permission-mode plan": false, maySkip + " --permission-mode auto": false,
+	} {
+		if got := (Plan{}).MayBypass(launched(launch), Evidence{}); got != want {
+			t.Errorf("%q: got %t", launch, got)
+		}
+	}
+	if !(Plan{}).MayBypass(launched(maySkip), witness(1, "record acceptEdits", "shift-tab")) {
+		t.Error("doubt is taken for safety")
+	}
+}
+
 func TestBypassFromTheSettingsNeedsARecord(t *testing.T) {
 	s := Setting{SettingsBypass: true}
 	if got := (Plan{}).After(s, witness(1, "record bypassPermissions")).Permission; got.Mode != bypass || len(got.Doubts) > 0 {
