@@ -110,13 +110,15 @@ func TestRealAlertedAndNotKilled(t *testing.T) {
 	t.Parallel()
 	for reason, reply := range map[string]rig.Reply{
 		"login":       {Status: http.StatusUnauthorized},
-		"usage_limit": {Status: http.StatusTooManyRequests},
+		"usage_limit": {Status: http.StatusTooManyRequests, Reset: time.Now().Add(time.Hour)},
 		"link":        {Text: "Remote Control disconnected — could not reconnect"}, // a quotation; the link was never up
 	} {
 		t.Run(reason, func(t *testing.T) {
 			w, _ := realWorld(t, func(rig.Request) rig.Reply { return reply }, "busy_timeout=5s", "waiting_timeout=5s", "link_timeout=1s")
 			if reason == "link" {
 				w.Set("start_timeout=8s")
+			} else if reason == "usage_limit" {
+				subscribe(w)
 			}
 			w.Open("app", "hello")
 			equal(t, "reason", w.AwaitKinds("blocked")[0].Reason, reason)
@@ -158,9 +160,15 @@ func TestRealMenuAfterACancelledPromptIsNotKilled(t *testing.T) {
 	equal(t, "reason", w.AwaitKinds("blocked")[0].Reason, "menu")
 }
 
-func TestRealSilentPromptAnswersTheProbe(t *testing.T) {
-	w, _ := realWorld(t, byWord, "frozen_timeout=5s")
-	w.Open("app", "ASK")
-	awaitStillness(w, 12*time.Second)
-	equal(t, "history", w.Kinds(), "")
+func TestRealSilentPromptAnswers(t *testing.T) {
+	t.Parallel()
+	for check, claude := range map[string]string{"the knock": rig.RealClaude(), "the probe": os.Getenv("RIG_OLD_CLAUDE")} {
+		t.Run(check, func(t *testing.T) {
+			w, _ := realWorld(t, byWord, "frozen_timeout=5s")
+			w.Set("claude="+claude).Open("app", "ASK")
+			awaitState(w, "app", "waiting")
+			awaitStillness(w, 12*time.Second)
+			equal(t, "history", w.Kinds(), "")
+		})
+	}
 }

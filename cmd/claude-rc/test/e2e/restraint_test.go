@@ -14,6 +14,9 @@ func TestHealthyWorkIsLeftAlone(t *testing.T) {
 		"many steps":             "do steps 45 200ms",
 		"a subagent's steps":     "do agent 45 200ms",
 		"a silent tool":          "do run sleep 4",
+		"a reply that streams":   "do stream 6s",
+		"thinking":               "do reason 6s",
+		"a Stop hook at work":    "do stop-hook (sleep 6| kill $$) & while :| do :| done",
 		"a silent MCP call":      "do mcp 4s",
 		"a quoted disconnection": "do think 500ms; say Remote Control disconnected — could not reconnect",
 		"an archived session":    "do think 500ms; link ended or archived from another device or app (code 4090)",
@@ -35,8 +38,8 @@ func TestAlertedAndNotKilled(t *testing.T) {
 	offline.Close()
 	for name, c := range map[string]struct{ variable, script, reason, text string }{
 		"a 401":                     {"", "do error 401 expired", "login", "claude auth login"},
-		"a 429":                     {"", "do error 429 slow down", "usage_limit", "usage limit"},
-		"an overload":               {"", "do error 529 overloaded", "overload", "try again"},
+		"a usage limit":             {"", "do limit 1h", "usage_limit", "usage limit"},
+		"an overload, if asked":     {"CLAUDE_RC_AUTO_CONTINUE=false", "do error 529 overloaded", "overload", "try again"},
 		"a link that never came up": {"STANDIN_LINK=off", "hello", "link", "turned off by ANTHROPIC_BASE_URL"},
 		"a link that needs a login": {"", "do link run /login to restore it", "link", "/login"},
 		"a network outage":          {"ANTHROPIC_BASE_URL=" + offline.URL, "do link could not reconnect", "link", "network is up"},
@@ -110,9 +113,19 @@ func TestAnswerAfterTheWarningClears(t *testing.T) {
 
 func TestSilentPromptThatAnswersTheProbeIsNotFrozen(t *testing.T) {
 	w := world(t, "frozen_timeout=3s")
+	w.Env["STANDIN_INBOX"] = "off"
 	tab := w.Open("app", "do ask")
 	awaitStillness(w, 7*time.Second)
 	leftAlone(tab, "")
 	contains(t, tab.Output(), "[99 columns]")
 	tab.AwaitScreen("[100 columns]")
+}
+
+func TestSilentPromptThatAnswersTheKnockIsNotProbed(t *testing.T) {
+	w := world(t, "frozen_timeout=3s")
+	tab := w.Open("app", "do think 1s; ask")
+	tab.AwaitEvent("asked", 1)
+	awaitStillness(w, 7*time.Second)
+	leftAlone(tab, "")
+	lacks(t, tab.Output(), "[99 columns]")
 }
