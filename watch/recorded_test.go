@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 )
@@ -11,23 +12,24 @@ import (
 // summary words what the rules use of a reading, and leaves out what differs between recordings.
 func summary(f Files) string {
 	c := f.Conversation
-	text := fmt.Sprintf("%s, %d prompts, %d notes, %d good turns", f.Status.State, c.Prompts, c.Notes, c.GoodTurns)
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s, %d prompts, %d notes, %d good turns", f.Status.State, c.Prompts, c.Notes, c.GoodTurns)
 	if f.Status.Inbox == "" {
-		text += ", no inbox"
+		text.WriteString(", no inbox")
 	}
 	if c.InTurn {
-		text += fmt.Sprintf(", in a turn with %d calls %q", c.Calls, c.Commands)
+		fmt.Fprintf(&text, ", in a turn with %d calls %q", c.Calls, c.Commands)
 	}
 	for _, job := range c.Jobs {
-		text += fmt.Sprintf(", a job of %s %q", job.Tool, job.Command)
+		fmt.Fprintf(&text, ", a job of %s %q", job.Tool, job.Command)
 	}
 	if c.Failure.Cause != "" {
-		text += fmt.Sprintf(", failed on %s %d", c.Failure.Cause, c.Failure.Status)
+		fmt.Fprintf(&text, ", failed on %s %d", c.Failure.Cause, c.Failure.Status)
 	}
 	if !c.Failure.ResetAt.IsZero() {
-		text += fmt.Sprintf(" for %s", c.Failure.ResetAt.Sub(f.Status.Started()).Round(10*time.Minute))
+		fmt.Fprintf(&text, " for %s", c.Failure.ResetAt.Sub(f.Status.Started()).Round(10*time.Minute))
 	}
-	return text
+	return text.String()
 }
 
 // The real Claude Code wrote the files in testdata/recorded. `make record` writes them anew.

@@ -4,16 +4,19 @@ import "time"
 
 // usage is what the kernel has counted for a process since its start.
 type usage struct {
-	own     time.Duration // processor time
-	reaped  time.Duration // that of the children which it has waited for
-	written uint64        // bytes for the disk
+	own          time.Duration // processor time
+	reaped       time.Duration // that of the children which it has waited for
+	written      uint64        // bytes for the disk
+	writesHidden bool
 }
 
 // Use is what a set of processes did in one window.
 type Use struct {
-	Load    float64 // the share of one core
-	Wrote   bool    // to disk
-	Unknown bool    // a live process could not be read
+	Load  float64 // the share of one core
+	Wrote bool    // to disk
+
+	Unknown       bool // a live process could not be read
+	WritesUnknown bool // only its writes could not, as for a sandboxed browser on Linux
 }
 
 // minReapedLoad is the share of a core below which children that have ended do not count.
@@ -52,6 +55,7 @@ func (m *Meter) sample(now time.Time, processes []Process) {
 			use.Unknown = use.Unknown || p.Alive()
 			continue
 		}
+		use.WritesUnknown = use.WritesUnknown || current.writesHidden && p.Alive()
 		earlier := m.used[p.PID]
 		used[p.PID] = current
 		own += max(0, current.own-earlier.own)

@@ -57,9 +57,8 @@ func readUsage(p Process) (usage, error) {
 	counters, err := p.handle().IOCounters()
 	if err == nil {
 		u.written = counters.WriteBytes
-	} else if !errors.Is(err, fs.ErrNotExist) { // some kernels do not count
-		return usage{}, err
 	}
+	u.writesHidden = err != nil && !errors.Is(err, fs.ErrNotExist) // some kernels do not count them at all
 	return u, nil
 }
 

@@ -52,6 +52,9 @@ func subscribe(w *rig.World) {
 	w.Env["ANTHROPIC_API_KEY"], w.Env["CLAUDE_CODE_OAUTH_TOKEN"] = "", "made-up-token-for-a-scripted-model"
 }
 
+// useOldClaude has the world run the release that has no inbox.
+func useOldClaude(w *rig.World) { w.Set("claude=" + os.Getenv("RIG_OLD_CLAUDE")) }
+
 // A workplace is a session with all that a small cure must leave in place.
 type workplace struct {
 	*rig.Tab
@@ -85,12 +88,17 @@ func openWorkplace(t *testing.T, script func(rig.Request) rig.Reply, prepare fun
 	return p
 }
 
+func awaitClearedWithoutRestart(w *rig.World, reason string) {
+	w.T.Helper()
+	rig.Await(w.T, "the incident to end", func() bool { return strings.HasSuffix(w.Kinds(), "cleared") })
+	equal(w.T, "reason", w.History()[0].Reason, reason)
+	lacks(w.T, w.Kinds(), "killed")
+}
+
 // isAsItWas checks that the incident ended without a restart, and cost nothing.
 func (p workplace) isAsItWas(reason string) {
 	p.T.Helper()
-	rig.Await(p.T, "the incident to end", func() bool { return strings.HasSuffix(p.Kinds(), "cleared") })
-	equal(p.T, "reason", p.History()[0].Reason, reason)
-	lacks(p.T, p.Kinds(), "killed")
+	awaitClearedWithoutRestart(p.World, reason)
 	equal(p.T, "Claude is alive", p.claude.Alive(), true)
 	equal(p.T, "the job is alive", p.job.Alive(), true)
 	p.AwaitScreen(unsentDraft)
@@ -157,6 +165,19 @@ func TestRealStuckCommandIsEndedAlone(t *testing.T) {
 	contains(t, next.Body, watch.NoteMark, "has ended it")
 	p.isAsItWas("busy")
 	equal(t, "the command is alive", tool.Alive(), false)
+}
+
+func TestRealStuckCommandIsEndedWithoutANoteWhereThereIsNoInbox(t *testing.T) {
+	w, model := realWorld(t, func(r rig.Request) rig.Reply {
+		if r.Replies == 0 {
+			return rig.Bash("sh -c '" + stuckScript + "'")
+		}
+		return backAtWork
+	}, "busy_timeout=3s")
+	useOldClaude(w)
+	w.Open("app", usersTask)
+	goesOnWithTheTask(t, model.AwaitRequest("Exit code", 1))
+	awaitClearedWithoutRestart(w, "busy")
 }
 
 func TestRealStuckStopHookIsEndedAlone(t *testing.T) {
@@ -227,24 +248,22 @@ func TestRealHungMCPCallBesideABusyServer(t *testing.T) {
 
 func TestRealRestartTakesThePlaceOfANudge(t *testing.T) {
 	t.Parallel()
-	for name, prepare := range map[string]func(*rig.World) (args []string){
-		"held by the user's settings": func(w *rig.World) []string {
-			w.SetClaudeSetting("crossSessionInbound", "hold")
-			return nil
-		},
-		"refused by an option": func(*rig.World) []string { return []string{`--settings={"crossSessionInbound":"refuse"}`} },
-		"bypass": func(w *rig.World) []string {
-			w.AllowBypass()
-			return []string{"--dangerously-skip-permissions"}
-		},
-		"a release without an inbox": func(w *rig.World) []string {
-			w.Set("claude=" + os.Getenv("RIG_OLD_CLAUDE")).Env["CLAUDE_CODE_MAX_RETRIES"] = "0"
-			return nil
-		},
+	for name, c := range map[string]struct {
+		option  string
+		prepare func(*rig.World)
+	}{
+		"held by the user's settings": {prepare: func(w *rig.World) { w.SetClaudeSetting("crossSessionInbound", "hold") }},
+		"refused by an option":        {option: `--settings={"crossSessionInbound":"refuse"}`},
+		"bypass":                      {"--dangerously-skip-permissions", (*rig.World).AllowBypass},
+		"a release without an inbox":  {prepare: useOldClaude},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w, model := realWorld(t, untilResumed(rig.Reply{Status: overloaded}))
-			tab := w.Open("app", append(prepare(w), usersTask)...)
+			w.Env["CLAUDE_CODE_MAX_RETRIES"] = "0"
+			if c.prepare != nil {
+				c.prepare(w)
+			}
+			tab := w.Open("app", append(strings.Fields(c.option), usersTask)...)
 			awaitRestart(tab, model)
 			equal(t, "reason", w.History()[0].Reason, "overload")
 			for _, record := range w.History() {

@@ -24,7 +24,7 @@ func holdMainThread(t *testing.T, pid int) {
 		}
 		held <- err
 		// The parent hears of the end only after the tracer has.
-		for status := unix.WaitStatus(0); err == nil || err == unix.EINTR; { //nolint:errorlint // an errno is not wrapped
+		for status := unix.WaitStatus(0); err == nil || err == unix.EINTR; {
 			if _, err = unix.Wait4(pid, &status, unix.WALL, nil); err == nil && !status.Stopped() {
 				return
 			}

@@ -84,9 +84,7 @@ func TestRealOwnRetriesAreLeftAlone(t *testing.T) {
 	}, "busy_timeout=5s")
 	w.Env["CLAUDE_CODE_RETRY_WATCHDOG"] = "1"
 	w.Open("app", usersTask).AwaitScreen(allDone)
-	rig.Await(t, "the incident to end", func() bool { return strings.HasSuffix(w.Kinds(), "cleared") })
-	equal(t, "reason", w.History()[0].Reason, "overload")
-	lacks(t, w.Kinds(), "killed")
+	awaitClearedWithoutRestart(w, "overload")
 	equal(t, "nudges", len(model.Requests("claude-rc")), 0)
 }
 

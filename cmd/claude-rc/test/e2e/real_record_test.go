@@ -70,7 +70,7 @@ func (r recording) record(w *rig.World, into string) {
 	subscribe(w)
 	w.Env["CLAUDE_CODE_MAX_RETRIES"] = "0"
 	if r.old {
-		w.Set("claude=" + os.Getenv("RIG_OLD_CLAUDE"))
+		useOldClaude(w)
 	}
 	if !r.cure {
 		w.Set("no_restart=true")

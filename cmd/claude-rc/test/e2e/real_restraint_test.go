@@ -115,9 +115,10 @@ func TestRealAlertedAndNotKilled(t *testing.T) {
 	} {
 		t.Run(reason, func(t *testing.T) {
 			w, _ := realWorld(t, func(rig.Request) rig.Reply { return reply }, "busy_timeout=5s", "waiting_timeout=5s", "link_timeout=1s")
-			if reason == "link" {
+			switch reason {
+			case "link":
 				w.Set("start_timeout=8s")
-			} else if reason == "usage_limit" {
+			case "usage_limit":
 				subscribe(w)
 			}
 			w.Open("app", "hello")

@@ -83,15 +83,15 @@ func isReply(line string) bool {
 
 // unwrapped joins the first line to those that continue it.
 func unwrapped(lines []string) string {
-	joined := lines[0]
+	parts := []string{lines[0]}
 	for _, line := range lines[1:] {
 		rest, indented := strings.CutPrefix(line, "  ")
 		if !indented || strings.HasPrefix(rest, " ") || strings.HasPrefix(rest, "⎿") {
 			break
 		}
-		joined += " " + rest
+		parts = append(parts, rest)
 	}
-	return joined
+	return strings.Join(parts, " ")
 }
 
 // withoutQueue drops the messages that wait under a reply, where they would hide its end.

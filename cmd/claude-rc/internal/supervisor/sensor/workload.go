@@ -43,7 +43,9 @@ func (w *workload) look(now time.Time, members []proctree.Process, files watch.F
 		b := w.branchOf(now, processes[0])
 		err := b.identify()
 		use := b.meter.Use(now, processes)
-		signs.unknown = signs.unknown || b.role != roleHook && (use.Unknown || err != nil && b.leader.Alive())
+		if b.role != roleHook && (use.Unknown || use.WritesUnknown || err != nil && b.leader.Alive()) {
+			signs.unknown = true
+		}
 		b.outlived = b.outlived || w.hasOutlivedStep(now, b, files)
 		signs.add(b, use, len(processes), files)
 		branches = append(branches, b)
