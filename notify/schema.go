@@ -123,8 +123,8 @@ func openFile(path string) (*Store, error) {
 	// With mode=rw, a later connection does not make the file again once it has been deleted.
 	store, err := openDatabase((&url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: "mode=rw&"}).String())
 	if err == nil {
-		// A write that waits for another process must not hold up a read.
-		store.db.SetMaxOpenConns(0)
+		// A save and a pruning that wait for another process must not hold up a read.
+		store.db.SetMaxOpenConns(3)
 		store.db.SetMaxIdleConns(1)
 		store.path = path
 		store.file, _ = os.Stat(path)

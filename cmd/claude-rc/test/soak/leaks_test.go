@@ -63,12 +63,13 @@ func (s *session) dissect() holdings {
 	return h
 }
 
-// allowance is for what is bounded: up to two idle connections to each of two servers.
-var allowance = map[string]int{"socket:[N]": 4, "net/http.(*Transport).dialConn": 2 * 4}
+// allowance is for what is bounded: up to two idle connections to each of two servers,
+// and two more to the history, whose descriptors SQLite keeps for reuse.
+var allowance = map[string]int{"socket:[N]": 4, "net/http.(*Transport).dialConn": 2 * 4, "history.db": 2}
 
 func excess(t *testing.T, held, usual map[string]int) (total int) {
 	for what, n := range held {
-		if over := n - usual[what] - allowance[what]; over > 0 {
+		if over := n - usual[what] - max(allowance[what], allowance[filepath.Base(what)]); over > 0 {
 			t.Errorf("%d of %s, where a new session has %d", n, what, usual[what])
 			total += over
 		}
