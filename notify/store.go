@@ -112,6 +112,8 @@ type Query struct {
 	Failed  bool // with a delivery that has failed, or is being retried
 	Queued  bool // with a delivery that is still to be made
 	Limit   int  // the newest so many
+
+	condition, argument string // a further condition in SQL, with one parameter
 }
 
 func (q Query) where() (clause string, args []any) {
@@ -128,6 +130,7 @@ func (q Query) where() (clause string, args []any) {
 	add(len(q.Kinds) > 0, "a.kind IN (SELECT value FROM json_each(?))", string(kinds))
 	add(q.Failed, "a.id IN (SELECT alert FROM deliveries WHERE state != 'sent' AND error != '')")
 	add(q.Queued, "a.id IN (SELECT alert FROM deliveries WHERE state = 'queued')")
+	add(q.condition != "", q.condition, q.argument)
 	return strings.Join(conditions, " AND "), args
 }
 
