@@ -95,6 +95,9 @@ func (s *sender) drain(ctx context.Context) time.Duration {
 // wait returns how long the next alert must wait for the service, or for replies to the user.
 func (s *sender) wait(next queuedAlert, now time.Time) time.Duration {
 	if pause := max(remaining(next.notBefore, now), s.pace.Paused(now)); pause > 0 {
+		if next.lastError == "" && pause > SendTimeout { // it was a reply that met the limit
+			next.lastError = "the service asks for a pause of " + Span(pause)
+		}
 		s.setStuckOn(next.lastError)
 		return pause
 	}

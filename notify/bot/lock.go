@@ -86,7 +86,8 @@ func (l *PollLock) holderOf(rank int) (pid int, held bool) {
 	file := l.file(rank, false)
 	if file == nil {
 		return 0, false
-	} else if file == l.held {
+	}
+	if file == l.held {
 		return os.Getpid(), true
 	}
 	region := unix.Flock_t{Type: unix.F_WRLCK}
