@@ -13,12 +13,13 @@ type Conversation struct {
 	EverFound  bool // this or an earlier conversation had a transcript
 	Replied    bool // a model has answered in this conversation
 
-	Steps     int // rows that show progress
-	Prompts   int // prompts other than the one that the run was started with
-	Notes     int // notes of ours that have reached the conversation
-	Advances  int // replies that called a tool or ended their turn, and so were not cut off
-	GoodTurns int // turns that ended well
-	Drops     int // notices that the link went down
+	Steps       int // rows that show progress
+	Prompts     int // prompts other than the one that the run was started with
+	Notes       int // notes of ours that have reached the conversation
+	QueuedNotes int // notes of ours that Claude has taken into its queue
+	Advances    int // replies that called a tool or ended their turn, and so were not cut off
+	GoodTurns   int // turns that ended well
+	Drops       int // notices that the link went down
 
 	Prompted  bool // the prompt that the run was started with has been recorded
 	InTurn    bool
@@ -200,6 +201,9 @@ func (l *ledger) addQueueOperation(r row) {
 	switch r.Operation {
 	case "enqueue":
 		l.queue = append(l.queue, text)
+		if strings.Contains(text, NoteMark) {
+			l.QueuedNotes++
+		}
 		if id, isNotice := reportedTask(text); isNotice {
 			l.endTask(id)
 		}

@@ -116,7 +116,7 @@ func (m *Memory) waiting() Verdict {
 	switch {
 	case o.Status.AtMenu() && !o.Conversation.InTurn:
 		return m.after(cmp.Or(timeout, m.rules.Start), Block, CauseMenu)
-	case o.Status.State != Waiting || timeout == 0:
+	case o.Status.State != Waiting || timeout == 0 || m.rules.KeepPrompts:
 		return Verdict{}
 	case o.Conversation.Legibility == Garbled:
 		return m.after(timeout, Block, CauseUnreadable)

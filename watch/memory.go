@@ -136,6 +136,9 @@ func (m *Memory) Last() Observation { return m.last }
 // Input returns the origin of what Claude was given just before the latest observation.
 func (m *Memory) Input() Origin { return m.input }
 
+// PromptRestarts returns how often an unanswered prompt has been restarted since the user last acted.
+func (m *Memory) PromptRestarts() int { return m.promptRestarts }
+
 // Run returns the number of the run.
 func (m *Memory) Run() int { return m.run }
 

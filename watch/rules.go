@@ -12,6 +12,8 @@ type Rules struct {
 	Frozen  time.Duration
 	Start   time.Duration // for a status file, and for the link, after a start
 	Link    time.Duration // for a link that was up to come back
+
+	KeepPrompts bool // a prompt is never restarted
 }
 
 const (

@@ -2,17 +2,12 @@ package supervisor
 
 import (
 	"context"
-	"maps"
-	"os"
 	"regexp"
-	"slices"
 	"sync"
 	"time"
 
-	"claude-rc/cmd/claude-rc/internal/supervisor/control"
 	"claude-rc/cmd/claude-rc/internal/supervisor/session"
 	"claude-rc/launcher"
-	"claude-rc/launcher/proctree"
 	"claude-rc/notify"
 	"claude-rc/notify/order"
 )
@@ -38,7 +33,11 @@ var animation = regexp.MustCompile(`(?m)^[·✢✳✶✻✽*] \S+….*$|^[ ·~�
 func dialogOn(screen string) string { return animation.ReplaceAllString(screen, "") }
 
 func (s *Supervisor) answerKeypad(ctx context.Context, o order.Order, peer int) order.Reply {
-	if refusal := s.keypadRefusal(peer); refusal != "" {
+	if !s.Settings.RemoteKeys {
+		return order.Reply{Text: "The screen and its keys are off. Start this session with --remote-keys to allow them."}
+	} else if o.Origin == order.FromNtfy {
+		return order.Reply{Text: "The screen and its keys are for a private Telegram chat only."}
+	} else if refusal := s.peerRefusal(o, peer); refusal != "" {
 		s.Log.Warn("refused the screen", "peer", peer, "reason", refusal)
 		return order.Reply{Text: refusal}
 	}
@@ -90,30 +89,4 @@ func (s *Supervisor) press(ctx context.Context, o order.Order, seen session.Mome
 		}
 	})
 	return pressed
-}
-
-// keypadRefusal says why a process may not see the screen or press keys. Claude's
-// own tools run as the same user, so reaching the socket proves nothing.
-func (s *Supervisor) keypadRefusal(peer int) string {
-	switch {
-	case !s.Settings.RemoteKeys:
-		return "The screen and its keys are off. Start this session with --remote-keys to allow them."
-	case s.seat == nil || s.Telegram.Chat() < 0:
-		return "The screen and its keys need this session to be paired with a private Telegram chat."
-	case peer != s.seat.Holder():
-		return "Only the claude-rc that polls Telegram may ask for the screen or press keys."
-	case s.underClaude(peer):
-		return "A process that Claude Code started may not ask for the screen or press keys."
-	default:
-		return ""
-	}
-}
-
-func (s *Supervisor) underClaude(pid int) bool {
-	p, found := proctree.Find(pid)
-	tabs := append(slices.Collect(maps.Values(control.Dir(s.Home.Run()).Tabs())), os.Getpid())
-	return !found || slices.ContainsFunc(append(p.Ancestors(), p), func(a proctree.Process) bool {
-		status, _ := s.Claude.Dir().Status(a.PID)
-		return a.StartedAt(status.ProcStart) || a.PID != pid && slices.Contains(tabs, a.PID)
-	})
 }

@@ -6,19 +6,21 @@ import (
 	"time"
 
 	"claude-rc/cmd/claude-rc/internal/supervisor/control"
+	"claude-rc/cmd/claude-rc/internal/supervisor/session"
 	"claude-rc/notify"
 	"claude-rc/notify/order"
-	"claude-rc/notify/telegram"
 )
 
 func (s *Supervisor) answer(ctx context.Context, r control.Request, peer int) (reply order.Reply) {
 	notify.Guard(s.Log, func() {
-		switch why := refusal(r.Order, s.Settings.Telegram, s.started); {
+		switch why := refusal(r.Order, s.Settings.Telegram, s.started, peer == os.Getpid()); {
 		case r.Verb == order.Status:
 		case why != "":
 			reply.Text = why
 		case r.Verb == order.Screen || r.Verb == order.Press:
 			reply = s.answerKeypad(ctx, r.Order, peer)
+		case r.Verb == order.Say:
+			reply = s.say(ctx, r.Order, peer)
 		default:
 			s.inLoop(ctx, func(now time.Time) { reply.Done, reply.Text = s.session.Obey(now, r.Order) })
 		}
@@ -27,20 +29,32 @@ func (s *Supervisor) answer(ctx context.Context, r control.Request, peer int) (r
 	return reply
 }
 
-// refusal says why an order is not obeyed by a session that has the given pairing and start.
-func refusal(o order.Order, paired telegram.Config, started time.Time) string {
-	switch o.Origin {
-	case order.FromTerminal:
-		return ""
-	case order.FromTelegram:
-		if phone := o.Phone; phone.User == 0 || phone.User != paired.Owner() || phone.Chat != paired.Chat {
-			return "This session takes no commands from this chat."
-		} else if !phone.SentAt.IsZero() && phone.SentAt.Before(started.Truncate(time.Second)) {
-			return "That was sent before this session began, so nothing was done."
-		}
-		return ""
+// say puts the user's text in Claude's inbox, and waits a moment to see what becomes of it.
+func (s *Supervisor) say(ctx context.Context, o order.Order, peer int) order.Reply {
+	if !s.Settings.RemoteApprove {
+		return order.Reply{Text: "Notes are off. Start this session with --remote-approve to allow them."}
 	}
-	return "This claude-rc does not know where that came from, so nothing was done."
+	var receipt session.Receipt
+	why := s.peerRefusal(o, peer)
+	if why == "" {
+		why = "It does not answer, so nothing was sent."
+		s.inLoop(ctx, func(now time.Time) { receipt, why = s.session.Say(now, o) })
+	}
+	if why != "" {
+		return order.Reply{Text: why}
+	}
+
+	const looks, pause = 25, 200 * time.Millisecond
+	var arrival session.Arrival
+	for i := 0; i < looks && arrival != session.Arrived && (arrival != session.Queued || i < looks/4); i++ {
+		time.Sleep(pause)
+		s.inLoop(ctx, func(now time.Time) { arrival = s.session.Arrival(now, receipt) })
+	}
+	return map[session.Arrival]order.Reply{
+		session.NotSeen: {Text: "Your note was sent, but Claude has not shown it. Check the session."},
+		session.Queued:  {Done: true, Text: "Claude has your note, and reads it when its present step ends."},
+		session.Arrived: {Done: true, Text: "Your note has arrived."},
+	}[arrival]
 }
 
 func (s *Supervisor) located(session order.Session) order.Session {

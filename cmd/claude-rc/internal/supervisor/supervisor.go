@@ -38,6 +38,7 @@ type Supervisor struct {
 	session    *session.Session
 	seat       *bot.Seat // nil unless commands are on
 	keypad     keypad
+	name       nameClaim
 	health     health
 	calls      chan func(now time.Time)
 	identities chan order.Session
@@ -47,6 +48,8 @@ type Supervisor struct {
 func (s *Supervisor) Run(ctx context.Context) (status int, err error) {
 	s.started, s.calls, s.identities = time.Now(), make(chan func(time.Time)), make(chan order.Session, 1)
 	s.Narrator.Tab = control.NewTabID()
+	s.name.dir = s.Home.Run()
+	s.Narrator.Name = s.claimName(launcher.ParseArgs(s.Args, launcher.KnownOptions()).Name())
 	s.Narrator.LinkOff = sensor.LinkOff(s.Claude.Getenv)
 	if s.Claude.Getenv(sensor.StatusOff) != "" {
 		s.Narrator.StatusOff = sensor.StatusOff
@@ -74,10 +77,8 @@ func (s *Supervisor) Run(ctx context.Context) (status int, err error) {
 	go s.keepSocket(server)
 	defer close(s.identities)
 
-	s.session, err = session.Start(time.Now(), session.Config{
-		Rules: s.Settings.Rules, MaxBackoff: s.Settings.MaxBackoff, NoRestart: s.Settings.NoRestart,
-		AutoContinue: s.Settings.AutoContinue, Log: s.Log,
-	}, s.newTab(ctx), s.Narrator)
+	defer s.name.release()
+	s.session, err = session.Start(time.Now(), s.sessionConfig(), s.newTab(ctx), s.Narrator)
 	if err != nil {
 		return 0, err
 	}
@@ -86,4 +87,14 @@ func (s *Supervisor) Run(ctx context.Context) (status int, err error) {
 	s.Services.Alive = func() bool { return s.health.alive(time.Now(), s.Settings.Rules) }
 	s.Services.Start(ctx)
 	return s.loop(), nil
+}
+
+func (s *Supervisor) sessionConfig() session.Config {
+	settings := s.Settings
+	config := session.Config{
+		Rules: settings.Rules, MaxBackoff: settings.MaxBackoff, NoRestart: settings.NoRestart, AutoContinue: settings.AutoContinue,
+		AskAfter: settings.AskAfter, FinishedAfter: settings.FinishedAfter, Log: s.Log, Name: s.claimName,
+	}
+	config.Rules.KeepPrompts = settings.WaitsAtPrompt()
+	return config
 }

@@ -2,6 +2,7 @@ package alerts
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"claude-rc/notify"
@@ -28,18 +29,21 @@ func (c Cure) doing() string {
 	return map[Cure]string{Nudge: "Nudging it to go on", EndCommand: "Ending that command", EndHook: "Ending that hook", Restart: "Restarting"}[c]
 }
 
+// unlessRestart leaves out a restart, which its own `killed` reports.
+func (c Cure) unlessRestart() Cure { return Cure(when(c != Restart, string(c))) }
+
 // StepEnded tells that ending one part of a step has cured the stall.
 func (n *Narrator) StepEnded(s Scene, c Cure) {
 	body := "The stuck command was ended, and Claude is going on. Nothing else was touched."
 	if c == EndHook {
 		body = "The stuck hook was ended, and the turn is over. Nothing else was touched."
 	}
-	n.clear(s, &n.trouble, body)
+	n.clear(s.reporting(c), &n.trouble, body)
 }
 
 // StepSurvived records that it has not.
 func (n *Narrator) StepSurvived(s Scene, c Cure) {
-	n.say(s.At(notify.LevelRecord), &n.trouble, notify.Stalled, "", c.doing()+" has not helped.")
+	n.say(s.At(notify.LevelRecord).reporting(c), &n.trouble, notify.Stalled, "", c.doing()+" has not helped.")
 }
 
 // Unkillable tells that a run will not end, and returns the words for the terminal.
@@ -77,7 +81,10 @@ func (n *Narrator) Outage(s Scene, o Outage) {
 
 	if o.Tries > 0 && o.Next != "" {
 		failed := fmt.Sprintf("Try %d, a %s, has not helped.", o.Tries, o.Last)
-		n.once(s.At(notify.LevelRecord), &n.outage, topic{kind: notify.Stalled, cause: cause, at: o.FailedAt.UnixNano()}, sentences(failed, symptom, o.outlook(s.Now)))
+		n.once(s.At(notify.LevelRecord).reporting(o.Last.unlessRestart()), &n.outage, topic{kind: notify.Stalled, cause: cause, at: o.FailedAt.UnixNano()}, sentences(failed, symptom, o.outlook(s.Now)))
+	}
+	if cause == watch.CauseLimit {
+		s = s.titled(n.label() + " waits for its usage limit on " + n.Host)
 	}
 	switch reset := s.Conversation.Failure.ResetAt; {
 	case cause == watch.CauseLimit && reset.Sub(s.Now) > soon:
@@ -101,10 +108,8 @@ func (o Outage) outlook(now time.Time) string {
 		return "Claude is retrying by itself, and is left alone."
 	case o.Offline:
 		return o.Next.doing() + " once the network is back."
-	case o.Due.After(now):
-		return o.Next.doing() + " in " + notify.Span(o.Due.Sub(now)) + "."
 	default:
-		return o.Next.doing() + " now."
+		return o.Next.doing() + " " + In(o.Due.Sub(now)) + "."
 	}
 }
 
@@ -123,9 +128,18 @@ func (o Outage) perseverance() string {
 func (n *Narrator) OutageOver(s Scene, tries int, last Cure) {
 	what := "The API answers again"
 	if n.outage.reason == string(watch.CauseLimit) {
-		what = "The usage limit has reset"
+		what = "The limit has reset"
 	}
-	n.clear(s, &n.outage, sentences(what+", and the work is going on.", when(tries > 0, fmt.Sprintf("Try %d, a %s, worked.", tries, last))))
+	body := "No cure was needed."
+	if tries > 0 {
+		s, body = s.reporting(last.unlessRestart()), fmt.Sprintf("Try %d, a %s, worked.", tries, last)
+	}
+	n.clear(s.titled(n.goingOn(what)), &n.outage, body)
+}
+
+// goingOn words the title of a session that works again because its trouble has passed.
+func (n *Narrator) goingOn(passed string) string {
+	return strings.TrimSuffix(passed, ".") + ", and " + n.label() + " is going on (" + n.Host + ")"
 }
 
 // OutageDropped tells that there is no failed turn to go on with any more.
@@ -135,5 +149,5 @@ func (n *Narrator) OutageDropped(s Scene) {
 
 // NoteLost records that a nudge has not arrived.
 func (n *Narrator) NoteLost(s Scene) {
-	n.say(s.At(notify.LevelRecord), &n.outage, notify.Stalled, "", "A nudge never reached the conversation, so a restart takes its place.")
+	n.say(s.At(notify.LevelRecord).reporting(Nudge), &n.outage, notify.Stalled, "", "A nudge never reached the conversation, so a restart takes its place.")
 }

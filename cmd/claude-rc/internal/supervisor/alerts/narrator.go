@@ -3,6 +3,8 @@
 package alerts
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -17,11 +19,18 @@ type Scene struct {
 	Run   int
 	Link  watch.Link
 	Level notify.Level // how loud the alert is, if not as usual for its kind
+
+	PromptRestarts int // at an unanswered prompt, since the user last acted
+
+	// These go into the alert, where they are set.
+	title, loss string
+	cure        Cure
+	actions     []notify.Action
 }
 
 // SceneOf returns the scene as of a memory's last observation, told at the given time.
 func SceneOf(m *watch.Memory, now time.Time) Scene {
-	scene := Scene{Observation: m.Last(), Run: m.Run(), Link: m.Link()}
+	scene := Scene{Observation: m.Last(), Run: m.Run(), Link: m.Link(), PromptRestarts: m.PromptRestarts()}
 	scene.Now = now
 	return scene
 }
@@ -32,11 +41,25 @@ func (s Scene) At(level notify.Level) Scene {
 	return s
 }
 
+func (s Scene) titled(title string) Scene {
+	s.title = title
+	return s
+}
+
+func (s Scene) reporting(cure Cure) Scene {
+	s.cure = cure
+	return s
+}
+
 // A Narrator speaks for one session.
 type Narrator struct {
 	Project, Host string
+	Name          string // of the session, where that is not the project's
 	Tab           string // "" if no claude-rc takes orders for the session
 	Post          func(notify.Alert)
+
+	// WayBack, if set, returns how the user can bring back a session that they did not end.
+	WayBack func() (words string, actions []notify.Action)
 
 	StatusOff string   // a variable that is set and turns the status file off
 	LinkOff   []string // the variables that are set and turn Remote Control off
@@ -44,24 +67,37 @@ type Narrator struct {
 	// A dead link and an outage of the API outlast stalls and restarts, so each is an incident of its own.
 	trouble, link, outage incident
 	remind                bool
+	unanswered            unanswered
+	repeats               []notify.Alert // urgent ones that nobody has acted on, oldest first
 }
 
 type incident struct {
 	id     string
 	reason string
 	told   []topic
+	passed string // what has passed, if that is why it is restarted
+
+	// These are about a prompt.
+	asked   bool // the phone has been asked
+	offer   Offer
+	counted bool // repeat is known
+	repeat  bool // a restart has brought the prompt back
+	sounded bool
 }
 
 // A topic is what makes an alert new within its incident.
 type topic struct {
-	kind  notify.Kind
-	cause watch.Cause
-	work  bool
-	delay watch.Delay
-	lone  watch.Lone
-	drop  watch.Drop
-	at    int64 // the time of a failure, or of a limit's reset
+	kind   notify.Kind
+	cause  watch.Cause
+	work   bool
+	delay  watch.Delay
+	lone   watch.Lone
+	drop   watch.Drop
+	ticket string
+	at     int64 // the time of a failure, or of a limit's reset
 }
+
+func (n *Narrator) label() string { return cmp.Or(n.Name, n.Project) }
 
 func (n *Narrator) incidents() []*incident { return []*incident{&n.trouble, &n.outage, &n.link} }
 
@@ -95,7 +131,8 @@ func (n *Narrator) say(s Scene, in *incident, kind notify.Kind, reason, body str
 	alert := notify.Alert{
 		Time: s.Now, Kind: kind, Level: s.Level, Incident: in.id, Reason: in.reason, Project: n.Project, Host: n.Host,
 		SessionID: s.Status.SessionID, Tab: n.Tab, Run: s.Run, Body: body,
-		Title: strings.Join([]string{n.Project, kind.Headline(), "on", n.Host}, " "),
+		Name: n.Name, Cure: string(s.cure), Loss: s.loss, Actions: s.actions,
+		Title: cmp.Or(s.title, strings.Join([]string{n.label(), kind.Headline(), "on", n.Host}, " ")),
 	}
 	if s.Link == watch.LinkUp && kind != notify.Ended && kind != notify.Command {
 		alert.URL = s.Status.URL()
@@ -106,6 +143,10 @@ func (n *Narrator) say(s Scene, in *incident, kind notify.Kind, reason, body str
 	if s.Level == notify.LevelUrgent && kind == notify.Crashed {
 		alert.Actions = notify.Blocked.Actions()
 	}
+	if s.Level != notify.LevelRecord {
+		n.quietPrompt(s, in, &alert)
+	}
+	n.keepForRepeat(alert)
 	n.Post(alert)
 	if kind.Closes() {
 		*in, n.remind = incident{}, false
@@ -114,13 +155,17 @@ func (n *Narrator) say(s Scene, in *incident, kind notify.Kind, reason, body str
 
 // Ended tells that the session is over, and so ends every incident. An end at the
 // keyboard is no news, so it is told only where an incident is open, and silently.
-func (n *Narrator) Ended(s Scene, what string, atKeyboard bool) {
+func (n *Narrator) Ended(s Scene, what string, atKeyboard, byUser bool) {
 	open := slices.DeleteFunc(n.incidents(), func(in *incident) bool { return in.id == "" })
 	if !atKeyboard {
 		if len(open) == 0 {
 			open = append(open, &n.trouble)
 		}
-		n.say(s, open[0], notify.Ended, reasonExit, sentences(what, "It will not be restarted."))
+		last, words := s, "It will not be restarted."
+		if n.WayBack != nil && !byUser {
+			words, last.actions = n.WayBack()
+		}
+		n.say(last, open[0], notify.Ended, reasonExit, sentences(what, words))
 		open = open[1:]
 	}
 	for _, in := range open {
@@ -151,8 +196,8 @@ func (n *Narrator) Aside(now time.Time, title, body string) {
 // Broken tells that our own code keeps failing.
 func (n *Narrator) Broken(now time.Time) {
 	n.Post(notify.Alert{
-		Time: now, Kind: notify.Blocked, Reason: "panic", Incident: notify.NewID(), Project: n.Project, Host: n.Host,
-		Title: n.Project + " may be unwatched on " + n.Host,
+		Time: now, Kind: notify.Blocked, Reason: "panic", Incident: notify.NewID(), Project: n.Project, Name: n.Name, Host: n.Host,
+		Title: n.label() + " may be unwatched on " + n.Host,
 		Body:  "claude-rc has hit a fault of its own, so stalls may go uncured. Start it anew when you can, and report the panic in watchdog.log.",
 	})
 }
@@ -167,4 +212,20 @@ func when(condition bool, text string) string {
 		return text
 	}
 	return ""
+}
+
+// counted returns the words for a count: none for 0, one for 1, and else many, with the count in it.
+func counted(count int, one, many string) string {
+	if count > 1 {
+		return fmt.Sprintf(many, count)
+	}
+	return when(count == 1, one)
+}
+
+// In words a wait as "in 30s", or as "now" if it is too short to notice.
+func In(wait time.Duration) string {
+	if wait < time.Second {
+		return "now"
+	}
+	return "in " + notify.Span(wait)
 }

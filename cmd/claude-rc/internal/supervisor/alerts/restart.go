@@ -31,10 +31,8 @@ func (q Sequel) String() string {
 		return "Its restart is up to whatever started it."
 	case q.Halted:
 		return "Automatic restarts are off."
-	case q.Pause > 0:
-		return "Resuming in " + notify.Span(q.Pause) + "."
 	default:
-		return "Resuming now."
+		return "Resuming " + In(q.Pause) + "."
 	}
 }
 
@@ -56,8 +54,11 @@ func (n *Narrator) Killed(s Scene, k Kill, next Sequel) string {
 	body := sentences(why, when(k.Forced, "It took SIGKILL."),
 		when(k.Jobs > 0, "Its running commands and background jobs went with it."),
 		when(k.Plan.Draft, "An unsent draft may be lost."), next.String())
+	if words.passed != "" && !next.Foreign { // the news is that the work goes on, which `resumed` tells
+		s.Level, n.trouble.passed = notify.LevelRecord, words.passed
+	}
 	s.Link = watch.LinkDown
-	n.say(s, &n.trouble, notify.Killed, cmp.Or(string(k.Verdict.Cause), reasonAsked), body)
+	n.say(s.reporting(Cure(when(k.Verdict.Cause != "", string(Restart)))), &n.trouble, notify.Killed, cmp.Or(string(k.Verdict.Cause), reasonAsked), body)
 	return body
 }
 

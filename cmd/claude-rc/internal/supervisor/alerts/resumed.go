@@ -3,6 +3,7 @@ package alerts
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,6 +27,10 @@ func (n *Narrator) Resumed(s Scene, r Return) {
 	} else if r.Lost() {
 		s.Level = notify.LevelOfKind
 	}
+	if n.trouble.passed != "" && r.Same {
+		s.title = n.goingOn(n.trouble.passed)
+	}
+	s.loss = lost(r.Outcome)
 	n.say(s, &n.trouble, notify.Resumed, "", sentences(
 		cmp.Or(when(r.Same, "Same conversation,"), "A new conversation,"), notify.Span(r.Took), "after the restart.",
 		astray(r.Outcome), modeInDoubt(r.Permission), losses(r.Outcome), linkAfterRestart(s.Link, r.HadLink)))
@@ -59,6 +64,14 @@ func losses(o resume.Outcome) string {
 		when(o.QueuedLost, "Not all of your queued messages could be passed on: send them again."),
 		when(o.Queued > 0 && !o.QueuedLost, "Your queued messages were passed on."),
 		when(o.Draft, "An unsent draft may be lost."))
+}
+
+// lost names the losses in a few words, for the history's summary.
+func lost(o resume.Outcome) string {
+	return strings.Join(slices.DeleteFunc([]string{
+		when(o.LostID != "", "its conversation"), counted(o.Jobs, "a background job", "%d background jobs"),
+		when(o.QueuedLost, "queued messages"), when(o.Draft, "perhaps an unsent draft"),
+	}, func(part string) bool { return part == "" }), ", ")
 }
 
 func linkAfterRestart(link watch.Link, hadLink bool) string {

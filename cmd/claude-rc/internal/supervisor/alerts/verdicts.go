@@ -10,7 +10,11 @@ import (
 
 // Work tells what is new in the verdict on the work.
 func (n *Narrator) Work(s Scene, v watch.Verdict) {
-	if v.Action == watch.Leave {
+	switch {
+	case v.Action != watch.Leave:
+	case n.trouble.asked: // a key has put the restart off, and the prompt still stands
+		n.trouble.forgetWarnings()
+	default:
 		n.clear(s, &n.trouble, "It is moving again, without a restart.")
 	}
 	n.verdict(s, &n.trouble, v)
@@ -31,14 +35,19 @@ func (n *Narrator) Link(s Scene, v watch.Verdict) {
 // Remind has a stall announced again when its cure comes near.
 func (n *Narrator) Remind() { n.remind = true }
 
-const remindAhead = 30 * time.Second
+// LastWarning is how far ahead of a cure the last word of it comes, at the most.
+const LastWarning = 30 * time.Second
+
+func (in *incident) forgetWarnings() {
+	in.told = slices.DeleteFunc(in.told, func(t topic) bool { return t.kind == notify.Stalled })
+}
 
 func (n *Narrator) verdict(s Scene, in *incident, v watch.Verdict) {
 	switch v.Action {
 	case watch.Leave:
 	case watch.Unsure:
 		if !v.Due.IsZero() { // the clocks have begun again, so a warning that named a time is needed anew
-			in.told = slices.DeleteFunc(in.told, func(t topic) bool { return t.kind == notify.Stalled })
+			in.forgetWarnings()
 		}
 	case watch.Block:
 		words := n.words(s, v)
@@ -46,8 +55,9 @@ func (n *Narrator) verdict(s Scene, in *incident, v watch.Verdict) {
 	case watch.GiveUp:
 		n.once(s, in, topic{kind: notify.GaveUp, cause: v.Cause}, sentences(n.words(s, v).symptom, leftToUser(v)))
 	case watch.Warn, watch.Restart:
-		if n.remind && !v.Due.IsZero() && v.Delay == watch.NoDelay && v.Due.Sub(s.Now) <= remindAhead {
-			n.remind, in.told = false, nil
+		if n.remind && !v.Due.IsZero() && v.Delay == watch.NoDelay && v.Due.Sub(s.Now) <= LastWarning {
+			n.remind, in.sounded = false, false
+			in.forgetWarnings()
 		}
 		if v.Cause.IsStall() {
 			t := topic{kind: notify.Stalled, cause: v.Cause, work: v.Work, delay: v.Delay, lone: v.Lone}
@@ -80,14 +90,10 @@ func outlook(now time.Time, v watch.Verdict) string {
 
 	doing := CureFor(v).doing()
 	work := when(v.Work && v.Lone == watch.NoLone, "Work is still in flight.")
-	switch {
-	case v.Due.IsZero():
+	if v.Due.IsZero() {
 		return sentences(work, "There will be no automatic restart.")
-	case v.Action == watch.Restart:
-		return sentences(work, doing, "now.")
-	default:
-		return sentences(work, doing, "in", notify.Span(v.Due.Sub(now))+".")
 	}
+	return sentences(work, doing, In(v.Due.Sub(now))+".")
 }
 
 func leftToUser(v watch.Verdict) string {

@@ -72,9 +72,11 @@ func (t *foreignTab) event(now time.Time, wait bool) launcher.Event {
 	return exit
 }
 
-func (*foreignTab) Nudge(int, string) error  { return errors.ErrUnsupported }
-func (*foreignTab) EndStep(int) error        { return errors.ErrUnsupported }
-func (*foreignTab) Probe(int, time.Duration) {}
-func (*foreignTab) Say(string)               {}
-func (*foreignTab) Setting() resume.Setting  { return resume.Setting{} }
-func (*foreignTab) Traces() launcher.Traces  { return launcher.Traces{} }
+func (*foreignTab) Nudge(int, string) error      { return errors.ErrUnsupported }
+func (*foreignTab) EndStep(int) error            { return errors.ErrUnsupported }
+func (*foreignTab) Press(int, launcher.Key) bool { return false }
+func (*foreignTab) Ring(string)                  {}
+func (*foreignTab) Probe(int, time.Duration)     {}
+func (*foreignTab) Say(string)                   {}
+func (*foreignTab) Setting() resume.Setting      { return resume.Setting{} }
+func (*foreignTab) Traces() launcher.Traces      { return launcher.Traces{} }

@@ -118,9 +118,12 @@ func (w *Watcher) takeOn(now time.Time, found claudeProcess) error {
 			return s.Adopt(now)
 		}
 	}
+	rules := w.Settings.Rules
+	rules.KeepPrompts = w.Settings.WaitsAtPrompt()
 	tab := &foreignTab{sensor: sensor.New(w.Claude, w.Settings.Rules), killGrace: w.Settings.KillGrace, found: found}
 	s, err := session.Start(now, session.Config{
-		Rules: w.Settings.Rules, NoRestart: !w.Kill, AutoContinue: w.Settings.AutoContinue, Foreign: true, Log: w.Log,
+		Rules: rules, NoRestart: !w.Kill, AutoContinue: w.Settings.AutoContinue, Foreign: true, Log: w.Log,
+		AskAfter: w.Settings.AskAfter, FinishedAfter: w.Settings.FinishedAfter, Name: notify.PlainName,
 	}, tab, w.Narrator(found.status.Dir))
 	if err == nil {
 		w.watched = append(w.watched, watched{s, tab, found.status.Dir})

@@ -35,9 +35,16 @@ func (r *cureRecord) settle(result cureResult) {
 	}
 }
 
+// beginCure records a cure that the user has not asked for.
+func (s *Session) beginCure(now time.Time, cure alerts.Cure, try int) {
+	s.lastCure = cureRecord{cure: cure, at: now, result: underWay, try: try}
+	s.task.cured()
+}
+
 // treat tells of the verdicts, and begins the smallest cure that is due.
 func (s *Session) treat(now time.Time) {
 	scene, inOutage := s.scene(now), s.handlesAsOutage(s.work)
+	s.followPrompt(now)
 	if inOutage {
 		s.planTry(now)
 		s.narrator.Outage(scene, s.outage.next)
@@ -64,7 +71,7 @@ func (s *Session) treat(now time.Time) {
 
 func (s *Session) restartFor(now time.Time, v watch.Verdict) {
 	s.memory.Restarted(v)
-	s.lastCure = cureRecord{cure: alerts.Restart, at: now, result: underWay}
+	s.beginCure(now, alerts.Restart, 0)
 	s.stop(now, v)
 }
 
@@ -76,7 +83,7 @@ func (s *Session) stop(now time.Time, v watch.Verdict) {
 
 func (s *Session) endStep(now time.Time) {
 	s.count.take()
-	s.lastCure = cureRecord{cure: alerts.CureFor(s.work), at: now, result: underWay}
+	s.beginCure(now, alerts.CureFor(s.work), 0)
 	s.enter(now, state{name: endingStep, deadline: now.Add(effectTime), verdict: s.work, before: s.memory.Last()})
 	// The note goes first, so that it reaches the model with the command's result. After a
 	// hook there is none: that turn has ended well, and a note would cost the user another.

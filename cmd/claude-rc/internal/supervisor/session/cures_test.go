@@ -65,11 +65,11 @@ func TestScheduleOfTries(t *testing.T) {
 				t.Errorf("a sound within 14 minutes: %s", s.kinds())
 			}
 			s.pass(13 * time.Hour)
-			tries, others, kinds := s.nudges, s.starts[1:], "stalled blocked gave_up"
+			tries, others := s.nudges, s.starts[1:]
 			if c.restarts {
-				tries, others, kinds = others, tries, "stalled killed resumed blocked gave_up"
+				tries, others = others, tries
 			}
-			s.expect(kinds, "")
+			s.expect("stalled blocked gave_up", "")
 
 			pauses := gaps(slices.Concat(s.starts[:1], tries))
 			for i, want := range []time.Duration{10 * time.Second, time.Minute, 2 * time.Minute, 5 * time.Minute, 10 * time.Minute, 15 * time.Minute, 15 * time.Minute} {
@@ -101,7 +101,7 @@ func TestNoteThatNeverArrivesIsFollowedByARestart(t *testing.T) {
 	s := newSim(t, defaults, failing(1, overload))
 	s.inbox = swallows
 	s.pass(time.Hour)
-	s.expect("stalled killed resumed cleared", "[26s]")
+	s.expect("stalled cleared", "[26s]")
 }
 
 func TestNoNudge(t *testing.T) {
@@ -153,7 +153,7 @@ func TestRestartInPlaceOfANudgeSparesWorkThatPrints(t *testing.T) {
 	s.inbox, s.seen.Commands = refuses, 1
 	s.onTick = func(s *sim) { s.seen.Signs.Background++ }
 	s.pass(2 * time.Hour)
-	s.expect("stalled blocked killed resumed cleared", "[1h0m1s]")
+	s.expect("stalled blocked cleared", "[1h0m1s]")
 }
 
 func TestOutageThatDropsTheLinkToo(t *testing.T) {
@@ -201,7 +201,7 @@ func TestClaudesOwnRetriesAreLeftAlone(t *testing.T) {
 	s.seen.Signs.Retrying = false
 	s.reply()
 	s.pass(time.Minute)
-	if s.expect("stalled blocked cleared", "[]"); s.alerts[0].Reason != "overload" || s.sounds() != 1 {
+	if s.expect("stalled blocked cleared", "[]"); s.alerts[0].Reason != "overload" || s.sounds() != 2 {
 		t.Errorf("got %+v", s.alerts)
 	}
 }

@@ -14,7 +14,7 @@ import (
 // Identity returns the part of a description that stays true while claude-rc cannot answer.
 func (s *Session) Identity() order.Session {
 	return order.Session{
-		Tab: s.narrator.Tab, Project: s.narrator.Project, Run: s.run, SessionID: s.memory.Last().Status.SessionID,
+		Tab: s.narrator.Tab, Project: s.narrator.Project, Name: s.narrator.Name, Run: s.run, SessionID: s.memory.Last().Status.SessionID,
 		Restarts: s.restarts, Paused: s.wanted == wantHeld,
 	}
 }
@@ -45,20 +45,20 @@ func (s *Session) Describe(now time.Time) order.Session {
 
 // next returns the next thing that will happen.
 func (s *Session) next(now time.Time) string {
-	left := notify.Span(s.state.deadline.Sub(now))
+	left := alerts.In(s.state.deadline.Sub(now))
 	switch s.state.name {
 	case stopping:
 		return "resume once it has ended"
 	case unkillable:
 		return "it needs you (a process that has outlived SIGKILL)"
 	case backingOff:
-		return "resume in " + left
+		return "resume " + left
 	case down, awaitingOwner, ended:
 		return "nothing until you restart it"
 	case nudging:
-		return "restart in " + left + " unless the nudge arrives"
+		return "restart " + left + " unless the nudge arrives"
 	case endingStep:
-		return "restart in " + left + " unless it moves on"
+		return "restart " + left + " unless it moves on"
 	case watching, resuming, reconnecting:
 	}
 	return cmp.Or(s.nextTry(now), s.nextCure(now), s.nextForLink(), s.nextByDefault())
@@ -75,7 +75,7 @@ func (s *Session) nextTry(now time.Time) string {
 	case o.Offline:
 		return string(o.Next) + " once the network is back"
 	default:
-		return fmt.Sprintf("%s in %s, after %s", o.Next, notify.Span(o.Due.Sub(now)), alerts.CauseName(o.Verdict.Cause))
+		return fmt.Sprintf("%s %s, after %s", o.Next, alerts.In(o.Due.Sub(now)), alerts.CauseName(o.Verdict.Cause))
 	}
 }
 
@@ -87,8 +87,10 @@ func (s *Session) nextCure(now time.Time) string {
 		return "no restart while its step shows life"
 	case v.Delay == watch.DelayUnknown:
 		return "no restart while its processes cannot be read"
+	case v.Cause == watch.CauseBusy && v.Action == watch.Leave && s.memory.SinceProgress() < s.config.Rules.Busy/2:
+		return "" // it is simply at work
 	case !v.Due.IsZero():
-		return fmt.Sprintf("%s in %s unless it moves on", alerts.CureFor(v), notify.Span(v.Due.Sub(now)))
+		return fmt.Sprintf("%s %s unless it moves on", alerts.CureFor(v), alerts.In(v.Due.Sub(now)))
 	default:
 		return ""
 	}
@@ -107,7 +109,9 @@ func (s *Session) nextByDefault() string {
 			return needsUser(v)
 		}
 	}
-	if s.wanted == wantHeld {
+	if !s.prompt.since.IsZero() {
+		return "nothing until you answer it"
+	} else if s.wanted == wantHeld {
 		return "alerts only; automatic restarts are off"
 	}
 	return "keep watching"

@@ -80,7 +80,7 @@ func (s *Session) deadlinePassed(now time.Time) {
 	case reconnecting:
 		s.announceReturn(now)
 	case awaitingOwner:
-		s.end(now, "Nothing has started it again.", s.state.cleanExit)
+		s.end(now, ending{by: cutShort, why: "Nothing has started it again.", atKeyboard: s.state.cleanExit})
 	case watching, stopping, unkillable, down, resuming, ended: // these have no deadline
 	}
 }

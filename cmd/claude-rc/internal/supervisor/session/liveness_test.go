@@ -151,7 +151,7 @@ func suffer(t *testing.T, afflictions ...affliction) {
 	// The longest loop is an outage's. Sleeping through most of it keeps the test short.
 	s.pass(3 * time.Hour)
 	s.now = s.now.Add(longestOutage)
-	s.pass(20 * time.Minute)
+	s.pass(80 * time.Minute)
 	cures := func() int { return len(s.starts) + len(s.nudges) + len(s.stepsEnded) }
 	before, told := cures(), len(s.alerts)
 	allowed := 0

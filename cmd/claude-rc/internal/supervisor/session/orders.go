@@ -12,18 +12,21 @@ import (
 // verbs holds how each order that changes a session is carried out. Each returns its answer.
 var verbs = map[order.Verb]func(*Session, time.Time, order.Order) (done bool, text string){ //nolint:exhaustive // the rest change nothing here
 	order.Restart: (*Session).obeyRestart,
+	order.Stop:    (*Session).obeyStop,
 	order.Wait:    (*Session).obeyWait,
 	order.Pause:   (*Session).obeyPause,
 	order.Resume:  (*Session).obeyResume,
 }
 
-// Obey carries out an order, other than one about the screen.
+const outOfDate = "That is out of date, so nothing was done."
+
+// Obey carries out an order that needs no more than the session itself.
 func (s *Session) Obey(now time.Time, o order.Order) (done bool, text string) {
 	s.Tick(now) // an incident may have ended since the last look
 	obey, known := verbs[o.Verb]
 	switch {
 	case o.Run != s.run || o.Ticket != "" && !s.narrator.Open(o.Ticket) || s.state.name == ended || s.wanted == wantQuit:
-		return false, "That is out of date, so nothing was done."
+		return false, outOfDate
 	case !known:
 		return false, "This claude-rc does not know that command."
 	default:
@@ -91,7 +94,10 @@ func (s *Session) obeyResume(now time.Time, o order.Order) (done bool, text stri
 
 // Record puts an action of the user's in the history, and returns what it was given. The action shows that someone is there.
 func (s *Session) Record(now time.Time, o order.Order, what string) string {
-	s.count.reset()
+	if o.Verb == order.Answer {
+		s.answeredAt = now
+	}
+	s.attended()
 	s.memory.Attended(now)
 	s.outage.beginAgain(now)
 	s.narrator.Command(s.scene(now), string(o.Verb), "From "+o.Origin.Words()+": "+string(o.Verb)+". "+what)

@@ -140,7 +140,7 @@ func (s *Session) tryIfDue(now time.Time) {
 		}
 	}
 	o.tries, o.lastTry = o.tries+1, o.next.Next
-	s.lastCure = cureRecord{cure: o.lastTry, at: now, result: underWay, try: o.tries}
+	s.beginCure(now, o.lastTry, o.tries)
 	if o.next = (alerts.Outage{}); o.lastTry == alerts.Nudge {
 		s.enter(now, state{name: nudging, deadline: now.Add(effectTime), verdict: s.work, before: seen})
 	} else {

@@ -25,32 +25,15 @@ func (s *Session) Handle(now time.Time, event launcher.Event) {
 			s.outlivedKill(now, e.PID)
 		}
 	case launcher.Quit:
-		s.quit(now, e.Signal)
+		s.quit(now, cutShort, signalled(e.Signal))
 	case launcher.KeyPressed:
 		if between && e.Interrupt {
-			s.end(now, "", true)
+			s.end(now, ending{by: user, atKeyboard: true})
 		} else if between {
-			s.count.reset()
+			s.attended()
 			s.restart(now)
 		}
 	}
-}
-
-func (s *Session) quit(now time.Time, sig syscall.Signal) {
-	s.wanted, s.quitSignal = wantQuit, sig
-	switch {
-	case s.state.name.watched():
-		s.stop(now, watch.Verdict{})
-	case s.state.name != stopping && s.state.name != ended:
-		s.end(now, s.whyQuit(), false)
-	}
-}
-
-func (s *Session) whyQuit() string {
-	if s.quitSignal == syscall.SIGHUP {
-		return "Its terminal was closed."
-	}
-	return "claude-rc was told to end (" + s.quitSignal.String() + ")."
 }
 
 func (s *Session) outlivedKill(now time.Time, pid int) {
@@ -59,7 +42,7 @@ func (s *Session) outlivedKill(now time.Time, pid int) {
 	s.enter(now, state{name: unkillable, verdict: s.state.verdict, before: s.state.before})
 	s.tab.Say(s.narrator.Unkillable(s.scene(now), pid))
 	if s.wanted == wantQuit {
-		s.end(now, s.whyQuit(), false)
+		s.end(now, s.ending)
 	}
 }
 
@@ -94,12 +77,13 @@ func (s *Session) exited(now time.Time, e launcher.Exited) {
 	failedFirstStart := !e.Asked && s.run == 1 && !s.memory.Up() && !e.Killed()
 	switch {
 	case s.wanted == wantQuit:
-		s.farewell(evidence)
-		s.end(now, s.whyQuit(), endedAtKeyboard(last))
+		s.leave(evidence)
+		s.ending.atKeyboard = endedAtKeyboard(last)
+		s.end(now, s.ending)
 		return
 	case (meant || failedFirstStart) && !s.config.Foreign:
-		s.farewell(evidence)
-		s.end(now, alerts.Exit(e, evidence), endedAtKeyboard(last))
+		s.leave(evidence)
+		s.end(now, ending{by: exitedBy(e), why: alerts.Exit(e, evidence), atKeyboard: endedAtKeyboard(last)})
 		return
 	}
 
@@ -119,12 +103,6 @@ func (s *Session) exited(now time.Time, e launcher.Exited) {
 	s.Tick(now)
 }
 
-// endedAtKeyboard reports whether the last key can have been /exit, Ctrl-C or Ctrl-D.
-func endedAtKeyboard(o watch.Observation) bool {
-	const exitTakes = 10 * time.Second
-	return o.Now.Sub(o.Terminal.LastKey) < exitTakes && !o.Conversation.RepliedAt.After(o.Terminal.LastKey)
-}
-
 // killed restarts even if the user has paused since, because the session was alive when they did.
 func (s *Session) killed(now time.Time, kill alerts.Kill) {
 	var next alerts.Sequel
@@ -137,11 +115,12 @@ func (s *Session) killed(now time.Time, kill alerts.Kill) {
 
 func (s *Session) crashed(now time.Time, what string) {
 	s.lastCure.settle(failed)
+	s.task.cured()
 	scene, halted := s.scene(now), alerts.Sequel{Halted: true}
 	switch {
 	case s.config.NoRestart:
 		s.narrator.Crashed(scene.At(notify.LevelUrgent), what, halted)
-		s.end(now, "", false)
+		s.end(now, ending{by: cutShort})
 	case s.wanted == wantHeld:
 		s.tab.Say(s.narrator.Crashed(scene.At(notify.LevelUrgent), what, halted) + " Press a key to restart, or Ctrl-C to end.")
 	case s.count.Spent():
@@ -153,17 +132,6 @@ func (s *Session) crashed(now time.Time, what string) {
 		s.enter(now, state{name: backingOff, deadline: now.Add(pause)})
 		s.tab.Say(s.narrator.Crashed(scene, what, alerts.Sequel{Pause: pause}))
 	}
-}
-
-func (s *Session) farewell(last resume.Evidence) {
-	if line := s.plan.Farewell(s.tab.Setting(), last); line != "" {
-		s.tab.Say(line)
-	}
-}
-
-func (s *Session) end(now time.Time, what string, atKeyboard bool) {
-	s.enter(now, state{name: ended})
-	s.narrator.Ended(s.scene(now), what, atKeyboard)
 }
 
 func (s *Session) restart(now time.Time) {
@@ -195,6 +163,7 @@ func (s *Session) launch(now time.Time, first stateName) error {
 		return err
 	}
 	s.run, s.startedAt, s.work, s.link, s.outage.next = run, now, watch.Verdict{}, watch.Verdict{}, alerts.Outage{}
+	s.prompt = prompt{}
 	s.memory.Begin(run, now, s.left)
 	s.enter(now, state{name: first})
 	return nil
@@ -230,14 +199,10 @@ func (s *Session) tellReturn(now, upAt time.Time) {
 
 func (s *Session) tryUnderWay() bool { return s.lastCure.try > 0 && s.lastCure.result == underWay }
 
-// restartScene keeps the restarts of an outage quiet: the first is silent, and the rest are only in the history.
+// restartScene keeps the restarts of an outage in the history only, since the outage has alerts of its own.
 func (s *Session) restartScene(now time.Time) alerts.Scene {
-	switch {
-	case !s.tryUnderWay():
-		return s.scene(now)
-	case s.lastCure.try == 1:
-		return s.scene(now).At(notify.LevelSilent)
-	default:
+	if s.tryUnderWay() {
 		return s.scene(now).At(notify.LevelRecord)
 	}
+	return s.scene(now)
 }

@@ -7,7 +7,6 @@ package session
 
 import (
 	"log/slog"
-	"syscall"
 	"time"
 
 	"claude-rc/cmd/claude-rc/internal/supervisor/alerts"
@@ -22,6 +21,8 @@ type Tab interface {
 	Stop(run int)
 	Nudge(run int, text string) error
 	EndStep(run int) error
+	Press(run int, key launcher.Key) bool
+	Ring(text string)
 	Probe(run int, hold time.Duration)
 	Say(text string)
 
@@ -32,12 +33,21 @@ type Tab interface {
 
 // Config holds a session's settings.
 type Config struct {
-	Rules        watch.Rules
-	MaxBackoff   time.Duration
-	NoRestart    bool
-	AutoContinue bool
-	Foreign      bool // something else starts each run; see [Session.Adopt]
-	Log          *slog.Logger
+	Rules         watch.Rules
+	MaxBackoff    time.Duration
+	NoRestart     bool
+	AutoContinue  bool
+	AskAfter      time.Duration
+	FinishedAfter time.Duration
+	Foreign       bool // something else starts each run; see [Session.Adopt]
+	Log           *slog.Logger
+
+	// Plan, if set, makes the first run a resume.
+	Plan *resume.Plan
+	// Offer, if set, returns how the prompt that an observation shows can be answered from afar.
+	Offer func(watch.Observation) alerts.Offer
+	// Name, if set, returns the session's name, given the one that Claude's status file says the user chose.
+	Name func(given string) string
 }
 
 // Session is the supervision of one conversation.
@@ -47,16 +57,22 @@ type Session struct {
 	narrator *alerts.Narrator
 	memory   *watch.Memory
 
-	wanted     wanted
-	quitSignal syscall.Signal // what made us want to quit
-	state      state
+	wanted wanted
+	ending ending // set once we want to quit, or have ended
+	state  state
 
 	run        int
 	work, link watch.Verdict
 	count      cureCount
 	outage     outage
 	lastCure   cureRecord
-	askedAt    time.Time // when the user last asked for a restart
+	prompt     prompt
+	task       task
+
+	askedAt    time.Time   // when the user last asked for a restart
+	answeredAt time.Time   // when they last answered a prompt from an alert
+	stoppedIn  watch.Stamp // the state in which they last had Esc pressed
+	givenName  string
 
 	plan      resume.Plan // how this run was started, or how the next will be
 	left      watch.Files // as the last run left them
@@ -75,7 +91,19 @@ func Start(now time.Time, config Config, tab Tab, narrator *alerts.Narrator) (*S
 	if config.NoRestart {
 		s.wanted = wantHeld
 	}
+	if config.Plan != nil {
+		s.plan = *config.Plan
+		return s, s.launch(now, resuming)
+	}
 	return s, s.launch(now, watching)
+}
+
+// Plan returns how the session would be resumed if its Claude ended now.
+func (s *Session) Plan() resume.Plan {
+	if !s.state.name.watched() {
+		return s.plan
+	}
+	return s.plan.After(s.tab.Setting(), s.evidence(s.memory.Last()))
 }
 
 // Over reports whether the session has ended, and with which exit status.
@@ -89,6 +117,7 @@ func (s *Session) Tick(now time.Time) {
 	if deadline := s.state.deadline; !deadline.IsZero() && !now.Before(deadline) {
 		s.deadlinePassed(now)
 	}
+	s.narrator.Repeat(now, s.run)
 }
 
 // NextTick returns how long the session can be left alone.
@@ -140,6 +169,7 @@ func (s *Session) look(now time.Time) {
 	case watching, stopping, unkillable, backingOff, down, awaitingOwner, ended:
 	}
 	s.followOutage(before)
+	s.followTask(now)
 	if s.state.name == watching || s.state.name == resuming {
 		s.treat(now)
 	}
@@ -148,10 +178,23 @@ func (s *Session) look(now time.Time) {
 func (s *Session) observe(o watch.Observation) {
 	before := s.memory.Last()
 	s.memory.Observe(o)
+	s.followName(o.Status)
 	if s.memory.Input().IsUser() {
-		s.count.reset()
+		s.attended()
 	} else if s.healthy() {
 		s.count.addHealthy(o.Now.Sub(before.Now))
+	}
+}
+
+// attended notes that the user is there.
+func (s *Session) attended() {
+	s.count.reset()
+	s.narrator.Attended()
+}
+
+func (s *Session) followName(status watch.Status) {
+	if s.config.Name != nil && status.NameSource == "user" && status.Name != s.givenName {
+		s.givenName, s.narrator.Name = status.Name, s.config.Name(status.Name)
 	}
 }
 

@@ -44,6 +44,8 @@ type sim struct {
 	nudges     []time.Time
 	notes      []string
 	stepsEnded []time.Time
+	rings      []time.Time
+	presses    int
 	alerts     []notify.Alert
 }
 
@@ -130,6 +132,13 @@ func (s *sim) EndStep(run int) error {
 	return nil
 }
 
+func (s *sim) Press(run int, _ launcher.Key) bool {
+	s.check(run)
+	s.presses, s.seen.Terminal.LastKey = s.presses+1, s.now
+	return true
+}
+
+func (s *sim) Ring(string)              { s.rings = append(s.rings, s.now) }
 func (s *sim) Probe(int, time.Duration) { s.draw() }
 func (s *sim) Say(string)               {}
 func (s *sim) Setting() resume.Setting  { return resume.Setting{} }
@@ -213,11 +222,11 @@ func (s *sim) pass(d time.Duration) {
 	}
 }
 
-// kinds returns the kinds of the alerts that were sent, and of the user's commands.
+// kinds returns the kinds of the alerts that were sent, but for reminders, and of the user's commands.
 func (s *sim) kinds() string {
 	var kinds []string
 	for _, a := range s.alerts {
-		if a.Level != notify.LevelRecord {
+		if a.Level != notify.LevelRecord && !strings.HasPrefix(a.Title, alerts.RepeatPrefix) {
 			kinds = append(kinds, string(a.Kind))
 		}
 	}

@@ -1,0 +1,77 @@
+package alerts
+
+import (
+	"slices"
+	"time"
+
+	"claude-rc/notify"
+	"claude-rc/notify/order"
+	"claude-rc/watch"
+)
+
+// Offer is how a prompt can be answered from its alert.
+type Offer struct {
+	Request *order.Offer // nil if the hook cannot serve it
+	Screen  bool         // the screen and its keys can
+}
+
+// Asking tells of a prompt, once. The verdict says whether a restart will come.
+func (n *Narrator) Asking(s Scene, v watch.Verdict, offer Offer) {
+	t := topic{kind: notify.Asking, cause: watch.CauseWaiting}
+	if offer.Request != nil {
+		t.ticket = offer.Request.Ticket
+	}
+	in := &n.trouble
+	if in.asked && offer.Request == nil || slices.Contains(in.told, t) || slices.ContainsFunc(in.told, func(t topic) bool { return t.kind == notify.GaveUp }) {
+		return
+	}
+	in.asked, in.offer = true, offer
+
+	body := "It waits for your answer."
+	if v.Cause == watch.CauseWaiting && v.Delay != watch.NoDelay {
+		body += " " + outlook(s.Now, v)
+	} else if v.Cause == watch.CauseWaiting && !v.Due.IsZero() {
+		body = "Unless you answer, it is restarted " + In(v.Due.Sub(s.Now)) + "."
+	}
+	n.once(s.titled(n.label()+" "+asks(s)+" on "+n.Host), in, t, body)
+}
+
+func asks(s Scene) string {
+	switch tool := s.Conversation.Tool; {
+	case tool == "ExitPlanMode":
+		return "has a plan for you to review"
+	case tool == "AskUserQuestion", s.Status.WaitingFor == "input needed":
+		return "has a question for you"
+	case s.Status.WaitingFor == "permission prompt":
+		return "needs your approval" + when(tool != "", " ("+notify.PlainName(tool)+")")
+	default:
+		return "is waiting for you"
+	}
+}
+
+// Answered tells that a prompt which the phone was asked about has ended.
+func (n *Narrator) Answered(s Scene) {
+	if n.trouble.asked {
+		n.clear(s.titled(n.label()+" has its answer on "+n.Host), &n.trouble, "The prompt is no longer waiting.")
+	}
+}
+
+// KeyboardWarning words the terminal's own notification before a restart at a prompt.
+func (n *Narrator) KeyboardWarning(left time.Duration) string {
+	return n.label() + " is restarted " + In(left) + " unless you press a key."
+}
+
+// Task is work that has come to its end.
+type Task struct {
+	Took  time.Duration
+	Cures int
+	Jobs  int // that it began, and that are still running
+}
+
+// Finished tells of the end of a task, in an incident of its own.
+func (n *Narrator) Finished(s Scene, t Task) {
+	title := n.label() + " finished after " + notify.Span(t.Took) + " on " + n.Host
+	n.say(s.titled(title), &incident{}, notify.Finished, "finished", sentences("Claude is waiting for your next message.",
+		counted(t.Cures, "It was got going again once on the way.", "It was got going again %d times on the way."),
+		counted(t.Jobs, "A background job is still running.", "%d background jobs are still running.")))
+}

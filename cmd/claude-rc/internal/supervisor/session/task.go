@@ -1,0 +1,72 @@
+package session
+
+import (
+	"slices"
+	"time"
+
+	"claude-rc/cmd/claude-rc/internal/supervisor/alerts"
+	"claude-rc/watch"
+)
+
+// A task is Claude's work from a prompt until it has nothing left to do. It outlasts turns and restarts.
+type task struct {
+	began     time.Time   // zero while there is none
+	olderJobs []watch.Job // these belong to an earlier task
+	goodTurns int         // as counted when a turn was last seen under way
+	cures     int         // that we gave it unasked
+	settled   bool        // it looked finished at the last look
+}
+
+// A job that has not reported back holds up the end of its task until it has been
+// quiet for quietJobFactor times finished_after, and at most for longestJobFactor times.
+const (
+	quietJobFactor   = 5
+	longestJobFactor = 30
+)
+
+// followTask tells of a task's end, unless it was short or the user is at the keyboard.
+func (s *Session) followTask(now time.Time) {
+	o, after := s.memory.Last(), s.config.FinishedAfter
+	c := o.Conversation
+	if c.InTurn || c.Failure.Cause != "" {
+		// The answer to our prompt after an idle restart is no task.
+		if s.task.began.IsZero() && (!s.plan.Idle || c.Prompts != s.left.Conversation.Prompts) {
+			s.task = task{began: now, olderJobs: c.Jobs}
+		}
+		s.task.goodTurns, s.task.settled = c.GoodTurns, false
+		return
+	}
+	if s.task.began.IsZero() || s.state.name != watching || o.Legibility != watch.Understood || !o.BetweenTurns() {
+		s.task.settled = false
+		return
+	}
+	if c.GoodTurns == s.task.goodTurns { // the user has stopped it, or a resume prompt is still to come
+		if s.memory.SinceProgress() >= effectTime {
+			s.task = task{}
+		}
+		return
+	}
+
+	jobs := len(slices.DeleteFunc(slices.Clone(c.Jobs), func(j watch.Job) bool { return slices.Contains(s.task.olderJobs, j) }))
+	if jobs > 0 && s.memory.SinceLife() < quietJobFactor*after && s.memory.SinceProgress() < longestJobFactor*after {
+		s.task.settled = false
+		return
+	}
+	// A job's report begins a turn within a moment, so the end must be seen twice.
+	if !s.task.settled {
+		s.task.settled = true
+		return
+	}
+	took := now.Sub(s.task.began) - s.memory.SinceProgress()
+	if after > 0 && (s.task.cures > 0 || took >= after && now.Sub(o.Terminal.LastLocalKey) >= after) {
+		s.narrator.Finished(s.scene(now), alerts.Task{Took: took, Cures: s.task.cures, Jobs: jobs})
+	}
+	s.task = task{}
+}
+
+// cured counts a cure, which has the end of the task told whatever its length.
+func (t *task) cured() {
+	if !t.began.IsZero() {
+		t.cures++
+	}
+}
