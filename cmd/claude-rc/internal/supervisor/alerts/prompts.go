@@ -1,6 +1,7 @@
 package alerts
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 // Offer is how a prompt can be answered from its alert.
 type Offer struct {
 	Request *order.Offer // nil if the hook cannot serve it
+	Tool    string       // that the request is about
 	Screen  bool         // the screen and its keys can
 }
 
@@ -33,11 +35,11 @@ func (n *Narrator) Asking(s Scene, v watch.Verdict, offer Offer) {
 	} else if v.Cause == watch.CauseWaiting && !v.Due.IsZero() {
 		body = "Unless you answer, it is restarted " + In(v.Due.Sub(s.Now)) + "."
 	}
-	n.once(s.titled(n.label()+" "+asks(s)+" on "+n.Host), in, t, body)
+	n.once(s.titled(n.label()+" "+asks(s, offer)+" on "+n.Host), in, t, body)
 }
 
-func asks(s Scene) string {
-	switch tool := s.Conversation.Tool; {
+func asks(s Scene, offer Offer) string {
+	switch tool := cmp.Or(offer.Tool, s.Conversation.Tool); {
 	case tool == "ExitPlanMode":
 		return "has a plan for you to review"
 	case tool == "AskUserQuestion", s.Status.WaitingFor == "input needed":

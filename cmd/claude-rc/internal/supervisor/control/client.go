@@ -128,6 +128,10 @@ func (d Dir) Send(ctx context.Context, r Request) (order.Reply, error) {
 		}
 		defer conn.Close()
 		pid, _ := strconv.Atoi(name[2])
+		// The answer to a document can approve a tool, so it must come from the tab and not from whatever took its socket's name.
+		if peer, mine := peerOf(conn.(*net.UnixConn)); r.Body != nil && (!mine || peer != pid) {
+			return errors.New("another process holds its socket")
+		}
 		if p, _ := proctree.Find(pid); p.Stopped {
 			reply.Text = "It is suspended, so nothing was done. Type fg in its tab."
 			reply.Session = d.recall(r.Tab, pid, order.Suspended, "nothing until fg in its tab")

@@ -121,3 +121,12 @@ func TestDeletedSocketIsMadeAgainWithItsIdentity(t *testing.T) {
 		t.Errorf("left behind: %v", left)
 	}
 }
+
+func TestDocumentGoesOnlyToTheProcessThatTheSocketNames(t *testing.T) {
+	impostor := NewServer(Dir(t.TempDir()), "1-abcd", echo)
+	must(t, impostor.Keep(order.Session{}))
+	defer impostor.Close()
+	if reply, err := impostor.dir.Send(t.Context(), Request{order.Order{Tab: impostor.tab}, json.RawMessage("{}")}); err == nil {
+		t.Errorf("got %+v", reply)
+	}
+}

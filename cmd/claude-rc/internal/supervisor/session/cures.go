@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"claude-rc/cmd/claude-rc/internal/supervisor/alerts"
-	"claude-rc/launcher"
 	"claude-rc/notify"
 	"claude-rc/watch"
 )
@@ -118,11 +117,8 @@ func (s *Session) stepSurvived(now time.Time) {
 
 // mayNudge reports whether a note is sure to raise no dialog, as it does in bypass mode.
 func (s *Session) mayNudge() bool {
-	if s.memory.Last().Status.Inbox == "" {
-		return false
-	}
-	mode, sure := s.plan.Mode(s.tab.Setting(), s.evidence(s.memory.Last()))
-	return sure && mode != launcher.ModeBypass
+	last := s.memory.Last()
+	return last.Status.Inbox != "" && !s.plan.MayBypass(s.tab.Setting(), s.evidence(last))
 }
 
 // note words a message for Claude's inbox. It holds the time, since Claude drops a message that repeats the last.
