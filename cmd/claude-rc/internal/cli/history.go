@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 
 	"claude-rc/cmd/claude-rc/internal/cli/report"
 	"claude-rc/cmd/claude-rc/internal/config"
+	"claude-rc/cmd/claude-rc/internal/supervisor/control"
 	"claude-rc/notify"
 )
 
@@ -30,7 +32,7 @@ type historyFlags struct {
 func historyCommand() *cobra.Command {
 	var f historyFlags
 	cmd := &cobra.Command{
-		Use: "history", Short: "Review past alerts", Args: cobra.NoArgs,
+		Use: "history", Short: "Show what needs you, what finished, and past alerts", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := f.complete(time.Now(), cmd.Flags().Changed("limit")); err != nil {
 				return err
@@ -43,7 +45,9 @@ func historyCommand() *cobra.Command {
 			if err != nil {
 				return failed(err)
 			}
-			return f.run(cmd.Context(), store)
+			reader := &historyReader{store, control.Dir(a.home.Run())}
+			defer func() { _ = reader.store.Close() }()
+			return failed(f.run(cmd.Context(), reader))
 		},
 	}
 	flags := cmd.Flags()
@@ -55,7 +59,7 @@ func historyCommand() *cobra.Command {
 	flags.IntVar(&f.query.Limit, "limit", 0, "only the newest `N`; 0 is all (the table shows 50 without --since)")
 	flags.BoolVarP(&f.follow, "follow", "f", false, "go on showing new alerts")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object a line")
-	flags.BoolVar(&f.stats, "stats", false, "show stalls by cause and by day, and the median time to recover")
+	flags.BoolVar(&f.stats, "stats", false, "show stalls by cause and by day, and each project's time lost and cures")
 	return cmd
 }
 
@@ -104,52 +108,117 @@ func parseSince(text string, now time.Time) (time.Time, error) {
 	return now.Add(-ago), nil
 }
 
-func (f *historyFlags) run(ctx context.Context, store *notify.Store) error {
-	defer func() { _ = store.Close() }()
-	list := func(q notify.Query) ([]notify.Alert, error) {
-		alerts, err := store.List(q)
-		if renewed, _ := store.Renew(err); renewed != store {
-			store = renewed
-			warnIfSetAside(store)
-			return store.List(q)
-		}
-		return alerts, err
-	}
-	alerts, err := list(f.query)
-	if err != nil {
-		return failed(fmt.Errorf("cannot read the history: %w", err))
-	}
+// A historyReader reads the history, and goes on with a new file if that one is damaged or replaced.
+type historyReader struct {
+	store *notify.Store
+	tabs  control.Dir
+}
 
-	switch {
-	case f.stats && f.json:
-		return printJSON(notify.Summarize(notify.Incidents(alerts)))
-	case f.stats:
-		report.Stats(os.Stdout, style(), notify.Summarize(notify.Incidents(alerts)))
-		return nil
-	case len(alerts) == 0 && !f.json && !f.follow:
-		fmt.Println("No alerts.")
+func (r *historyReader) list(q notify.Query) ([]notify.Alert, error) {
+	alerts, err := r.store.List(q)
+	if renewed, _ := r.store.Renew(err); renewed != r.store {
+		r.store = renewed
+		warnIfSetAside(renewed)
+		alerts, err = renewed.List(q)
 	}
-	out := bufio.NewWriter(os.Stdout)
-	table := &report.History{Out: out, Style: style()}
-	for first, next := true, f.query; ; first = false {
-		if f.json {
-			err = printRecords(alerts)
-		} else {
-			table.Write(alerts, first)
-			err = failed(out.Flush())
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the history: %w", err)
+	}
+	return alerts, nil
+}
+
+func (f *historyFlags) run(ctx context.Context, r *historyReader) error {
+	switch {
+	case f.stats:
+		return f.printStats(ctx, r)
+	case f.json:
+		return f.printRecords(ctx, r)
+	default:
+		return f.printTable(ctx, r)
+	}
+}
+
+func (f *historyFlags) printStats(ctx context.Context, r *historyReader) error {
+	listing, err := notify.Browse(r.list, f.query)
+	if err != nil {
+		return err
+	}
+	totals := listing.Totals(r.tabs.List(ctx), time.Now())
+	if f.json {
+		return printJSON(totals)
+	}
+	noteCut(os.Stdout, listing)
+	report.Stats(os.Stdout, style(), totals)
+	return nil
+}
+
+func (f *historyFlags) printRecords(ctx context.Context, r *historyReader) error {
+	show := func(alerts []notify.Alert) error {
+		records := make([]notify.Record, len(alerts))
+		for i, a := range alerts {
+			records[i] = a.Record()
 		}
+		return printJSON(records...)
+	}
+	alerts, err := r.list(f.query)
+	if err == nil {
+		err = show(alerts)
+	}
+	if err != nil || !f.follow {
+		return err
+	}
+	return f.followAfter(ctx, r, alerts, show)
+}
+
+func (f *historyFlags) printTable(ctx context.Context, r *historyReader) error {
+	listing, err := notify.Browse(r.list, f.query)
+	if err != nil {
+		return err
+	}
+	out, now := bufio.NewWriter(os.Stdout), time.Now()
+	if len(f.query.Kinds) == 0 && !f.query.Failed {
+		summary, err := notify.ReadSummary(r.list, f.query.Project, r.tabs.List(ctx), f.query.Since, now)
+		if err != nil {
+			return err
+		} else if len(listing.Picked)+len(summary.Needs)+len(summary.Pending) > 0 {
+			report.Summary(out, style(), summary, now)
+		}
+	}
+	if len(listing.Picked) == 0 && !f.follow {
+		fmt.Fprintln(out, "No alerts.")
+	}
+	noteCut(out, listing)
+	table := &report.History{Out: out, Style: style()}
+	table.Write(listing, now)
+	if err := out.Flush(); err != nil || !f.follow {
+		return err
+	}
+	return f.followAfter(ctx, r, listing.Picked, func(alerts []notify.Alert) error {
+		listing, err := notify.Complete(r.list, alerts)
+		table.Follow(listing, time.Now())
+		return errors.Join(err, out.Flush())
+	})
+}
+
+func noteCut(out io.Writer, l notify.Listing) {
+	if l.Cut {
+		fmt.Fprintf(out, "Older alerts are left out: this is the newest %d. --limit 0 takes in all.\n\n", len(l.Picked))
+	}
+}
+
+// followAfter shows the alerts that come after the given ones, until ctx is done.
+func (f *historyFlags) followAfter(ctx context.Context, r *historyReader, alerts []notify.Alert, show func([]notify.Alert) error) (err error) {
+	for next := f.query; err == nil && ctx.Err() == nil; {
 		if len(alerts) > 0 {
 			next.AfterID, next.Limit = alerts[len(alerts)-1].ID, 0
 		}
-		if err != nil || !f.follow || ctx.Err() != nil {
-			return err
-		}
 		time.Sleep(followInterval)
-		if alerts, err = list(next); err != nil {
-			return failed(fmt.Errorf("cannot read the history: %w", err))
+		if alerts, err = r.list(next); err == nil {
+			alerts = settled(alerts, time.Now())
+			err = show(alerts)
 		}
-		alerts = settled(alerts, time.Now())
 	}
+	return err
 }
 
 const followInterval = 300 * time.Millisecond
@@ -163,12 +232,4 @@ func settled(alerts []notify.Alert, now time.Time) []notify.Alert {
 		}
 	}
 	return alerts
-}
-
-func printRecords(alerts []notify.Alert) error {
-	records := make([]notify.Record, len(alerts))
-	for i, a := range alerts {
-		records[i] = a.Record()
-	}
-	return printJSON(records...)
 }

@@ -170,15 +170,18 @@ func TestHistoryViews(t *testing.T) {
 	w.Run("test")
 
 	table := w.Run("history").Out
-	contains(t, table, "recovered in ", "telegram sent", "Alerts reach you here.")
-	lacks(t, table, "\x1b")
+	contains(t, table, "Nothing needs you.", "app: a prompt, recovered in ", "Alerts reach you here.")
+	lacks(t, table, "\x1b", "telegram sent", "left out")
+	contains(t, w.Run("history", "--limit=2").Out, "Older alerts are left out", "app: a prompt, recovered in ", "(2 of its 3 alerts not shown)")
 	for args, want := range map[string]string{
 		"--project APP": recovered, "--kind Killed,test": "killed test", "--limit 2": "resumed test",
 		"--since 1h": recovered + " test", "--since 2999-01-01": "", "--failed": "",
 	} {
 		equal(t, args, w.Kinds(strings.Fields(args)...), want)
 	}
-	contains(t, w.Run("history", "--stats").Out, "waiting", "█", "Stalls: 1. Recovered by a restart: 1. Median")
+	contains(t, w.Run("history", "--stats").Out, "a prompt", "█", "1 × restart", "Stalls: 1. Recovered by a restart: 1. Median")
+	contains(t, w.Run("history", "--stats", "--json").Out, `{"stalls":1,"by_cause":[{"label":"waiting","count":1}],"by_day":`,
+		`"recovered":1,"median_recovery_seconds":`, `"by_project":[{"project":"app","stalls":1,"lost_seconds":`)
 
 	var fields map[string]json.RawMessage
 	rig.Must(t, json.Unmarshal([]byte(w.Run("history", "--json", "--limit=1").Out), &fields))

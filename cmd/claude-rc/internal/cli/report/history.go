@@ -1,12 +1,15 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
+	"time"
 
+	"claude-rc/cmd/claude-rc/internal/supervisor/alerts"
 	"claude-rc/notify"
+	"claude-rc/watch"
 )
 
 var tints = map[notify.Tone]Tint{notify.ToneNeutral: "", notify.ToneGood: Green, notify.ToneWarning: Yellow, notify.ToneBad: Red}
@@ -19,63 +22,113 @@ type History struct {
 	last  string
 }
 
-// Write writes alerts, grouped by incident.
-func (h *History) Write(alerts []notify.Alert, whole bool) {
-	for _, incident := range notify.Incidents(alerts) {
-		first := incident[0]
-		if first.Incident != h.last || h.last == "" {
-			if h.last != "" {
-				fmt.Fprintln(h.Out)
-			}
-			heading := first.Time.Format("Mon _2 Jan") + "  " + h.Style.Paint(Bold, cell(first.Project, 28)) + "  " + cell(first.Reason, 12)
-			if whole {
-				heading += "  " + outcome(incident)
-			}
-			fmt.Fprintln(h.Out, strings.TrimRight(heading, " "))
-			h.last = first.Incident
-		}
-		for _, alert := range incident {
-			h.writeAlert(alert)
+// Write writes the alerts that a listing has picked, grouped by incident. Each heading tells of the whole incident.
+func (h *History) Write(l notify.Listing, now time.Time) {
+	for i, picked := range notify.Incidents(l.Picked) {
+		whole := l.Incidents[i]
+		h.writeIncident(whole, picked, outcome(l, whole), now)
+		if hidden := len(whole) - len(picked); hidden > 0 {
+			fmt.Fprintln(h.Out, "  "+h.Style.Paint(Dim, fmt.Sprintf("(%d of its %d alerts not shown)", hidden, len(whole))))
 		}
 	}
 }
 
-func outcome(incident notify.Incident) string {
-	if took, ok := incident.Recovery(); ok {
-		return "recovered in " + notify.Span(took)
+// Follow writes alerts as they come, when it is too early to say how their incidents end.
+func (h *History) Follow(l notify.Listing, now time.Time) {
+	for i, picked := range notify.Incidents(l.Picked) {
+		h.writeIncident(l.Incidents[i], picked, "", now)
 	}
-	if i := slices.IndexFunc(incident, func(a notify.Alert) bool { return a.Kind == notify.Cleared }); i > 0 {
-		return "cleared after " + notify.Span(incident[i].Time.Sub(incident[0].Time))
-	}
-	return ""
 }
 
-func (h *History) writeAlert(a notify.Alert) {
-	const indent = 21
-	margin := "  " + h.Style.Paint(Dim, a.Time.Format("15:04:05")) + "  " + h.Style.Paint(tints[a.Kind.Tone()], cell(string(a.Kind), 7)) + "  "
-	write := func(tint Tint, text string) {
-		for _, line := range Wrap(text, indent) {
-			fmt.Fprintln(h.Out, margin+h.Style.Paint(tint, line))
-			margin = strings.Repeat(" ", indent)
+func (h *History) writeIncident(whole, picked notify.Incident, outcome string, now time.Time) {
+	if first := whole.Opening(); first.Incident != h.last || h.last == "" {
+		if h.last != "" {
+			fmt.Fprintln(h.Out)
 		}
+		heading := strings.TrimSuffix(notify.PlainName(first.Label())+": "+subject(first)+", "+outcome, ", ")
+		hang(h.Out, h.Style, first.Time.Format("Mon _2 Jan  "), 12, paragraph{Bold, heading})
+		h.last = first.Incident
 	}
-	if a.Reason == notify.ReasonChannel {
-		write("", a.Title+".")
+	for _, alert := range picked {
+		h.writeAlert(alert, now)
 	}
-	write("", a.Body)
+}
 
-	var fine []string
+// subject says in a few words what an incident is about, given its opening alert.
+func subject(first notify.Alert) string {
+	byKind := map[notify.Kind]string{ //nolint:exhaustive // the others have a cause
+		notify.Asking: "a prompt", notify.Finished: "a finished task", notify.CutOff: "a session that was cut off",
+		notify.Resumed: "a session that was brought back", notify.Ended: "the end of the session",
+		notify.Command: "a command of yours", notify.Test: "a test",
+	}
+	return cmp.Or(byKind[first.Kind], cause(first.Reason))
+}
+
+// cause returns a few plain words for an alert's reason.
+func cause(reason string) string {
+	own := map[string]string{
+		string(watch.CauseWaiting): "a prompt", "crash": "a crash", "requested": "a restart that you asked for", "unkillable": "a process that will not end",
+		notify.ReasonChannel: "trouble with a channel", "panic": "a fault in claude-rc",
+	}
+	return cmp.Or(own[reason], alerts.CauseName(watch.Cause(reason)), unCode(reason), "trouble")
+}
+
+// unCode makes words of a name such as gave_up.
+func unCode(name string) string { return strings.ReplaceAll(name, "_", " ") }
+
+func outcome(l notify.Listing, in notify.Incident) string {
+	end, closed := in.Closing()
+	took := notify.Span(end.Time.Sub(in[0].Time))
+	switch {
+	case !in.IsTrouble():
+		return ""
+	case !closed:
+		return "not resolved"
+	case l.Relapsed(in):
+		return "still there after a restart"
+	case end.Kind == notify.Resumed && in.Opening().Kind == notify.Killed: // any stall behind it is another incident
+		return "restarted in " + took
+	case end.Kind == notify.Resumed:
+		return "recovered in " + took
+	case end.Kind == notify.Ended:
+		return "until the session ended " + took + " later"
+	default:
+		return "cleared after " + took
+	}
+}
+
+func (h *History) writeAlert(a notify.Alert, now time.Time) {
+	var text []paragraph
+	if a.Reason == notify.ReasonChannel || a.Kind == notify.Asking || a.Kind == notify.Finished || a.Detail() == "" { // the title holds the news
+		text = append(text, paragraph{text: strings.TrimSuffix(a.Title, " on "+a.Host) + "."})
+	}
+	text = append(text, paragraph{text: a.Detail()})
 	for _, d := range a.Deliveries {
-		if d.Error == "" {
-			fine = append(fine, Delivery(d))
+		switch {
+		case d.Error != "" || d.State == notify.Failed:
+			text = append(text, paragraph{Red, Delivery(d)})
+		case d.Late || d.State == notify.Queued && now.Sub(a.Time) > time.Minute:
+			text = append(text, paragraph{Yellow, Delivery(d)})
 		}
 	}
-	if len(fine) > 0 {
-		write(Dim, strings.Join(fine, ", "))
-	}
-	for _, d := range a.Deliveries {
-		if d.Error != "" {
-			write(Red, Delivery(d))
+	kind := h.Style.Paint(tints[a.Kind.Tone()], cell(unCode(string(a.Kind)), 8))
+	hang(h.Out, h.Style, "  "+h.Style.Paint(Dim, a.Time.Format("15:04:05"))+"  "+kind+"  ", 22, text...)
+}
+
+type paragraph struct {
+	tint Tint
+	text string
+}
+
+// hang writes paragraphs to the right of a margin, which is so many columns wide and is drawn once.
+func hang(out io.Writer, style Style, margin string, columns int, paragraphs ...paragraph) {
+	for _, p := range paragraphs {
+		if p.text == "" {
+			continue
+		}
+		for _, line := range Wrap(p.text, columns) {
+			fmt.Fprintln(out, margin+style.Paint(p.tint, line))
+			margin = strings.Repeat(" ", columns)
 		}
 	}
 }

@@ -1,0 +1,146 @@
+package notify
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"claude-rc/notify/order"
+)
+
+// Count is one bar of a chart.
+type Count struct {
+	Label string `json:"label"`
+	Count int    `json:"count"`
+}
+
+// Stats sums up incidents.
+type Stats struct {
+	Stalls        int     `json:"stalls"`
+	ByCause       []Count `json:"by_cause"` // most first
+	ByDay         []Count `json:"by_day"`   // oldest first, in local time, days without a stall left out
+	Recovered     int     `json:"recovered"`
+	MedianSeconds float64 `json:"median_recovery_seconds"`
+}
+
+// Summarize counts the incidents in which a session stalled, crashed or was blocked.
+// A restart that led back to a prompt is no recovery.
+func Summarize(incidents []Incident) Stats {
+	alerts := slices.Concat(incidents...)
+	slices.SortStableFunc(alerts, func(a, b Alert) int { return a.Time.Compare(b.Time) })
+	return Listing{Incidents: incidents, relapses: relapses(alerts)}.stats()
+}
+
+func (l Listing) stats() Stats {
+	stats := Stats{ByCause: []Count{}, ByDay: []Count{}}
+	var recoveries []time.Duration
+	for _, in := range l.Incidents {
+		stall, ok := in.stall()
+		if !ok {
+			continue
+		}
+		stats.Stalls++
+		stats.ByCause = tally(stats.ByCause, stall.Reason)
+		stats.ByDay = tally(stats.ByDay, stall.Time.Format(time.DateOnly))
+		if took, ok := in.Recovery(); ok && !l.Relapsed(in) {
+			recoveries = append(recoveries, took)
+		}
+	}
+	slices.SortStableFunc(stats.ByCause, mostFirst)
+	slices.SortFunc(stats.ByDay, func(a, b Count) int { return cmp.Compare(a.Label, b.Label) })
+	if n := len(recoveries); n > 0 {
+		slices.Sort(recoveries)
+		stats.Recovered, stats.MedianSeconds = n, (recoveries[(n-1)/2]+recoveries[n/2]).Seconds()/2
+	}
+	return stats
+}
+
+func tally(counts []Count, label string) []Count {
+	i := slices.IndexFunc(counts, func(c Count) bool { return c.Label == label })
+	if i < 0 {
+		return append(counts, Count{label, 1})
+	}
+	counts[i].Count++
+	return counts
+}
+
+func mostFirst(a, b Count) int { return b.Count - a.Count }
+
+// Totals is [Stats], and what the trouble has cost each project.
+type Totals struct {
+	Stats
+	ByProject []ProjectTotals `json:"by_project"` // most time lost first
+}
+
+// ProjectTotals sums up the incidents of one project.
+type ProjectTotals struct {
+	Project     string  `json:"project"`
+	Stalls      int     `json:"stalls"`
+	LostSeconds float64 `json:"lost_seconds"`
+	Cures       []Count `json:"cures"` // those tried, most first
+}
+
+// Totals sums up the listing. An incident that has not ended counts until now if its
+// session is among those running, and else until its last alert.
+func (l Listing) Totals(running []order.Session, now time.Time) Totals {
+	totals := Totals{Stats: l.stats(), ByProject: []ProjectTotals{}}
+	place := map[string]int{}
+	counted := map[source]time.Time{} // a restart within an outage must not count twice
+	for _, in := range l.Incidents {
+		if !in.IsTrouble() {
+			continue
+		}
+		first := in.Opening()
+		if _, known := place[first.Project]; !known {
+			place[first.Project] = len(totals.ByProject)
+			totals.ByProject = append(totals.ByProject, ProjectTotals{Project: first.Project, Cures: []Count{}})
+		}
+		project := &totals.ByProject[place[first.Project]]
+		if _, ok := in.stall(); ok {
+			project.Stalls++
+		}
+		for _, cure := range in.cures() {
+			project.Cures = tally(project.Cures, cure)
+		}
+		from := slices.MaxFunc([]time.Time{first.Time, counted[first.source()]}, time.Time.Compare)
+		if until := l.stillUntil(in, running, now); in.stoppedWork() && until.After(from) {
+			project.LostSeconds += until.Sub(from).Seconds()
+			counted[first.source()] = until
+		}
+	}
+	for i, project := range totals.ByProject {
+		totals.ByProject[i].LostSeconds = math.Round(project.LostSeconds)
+		slices.SortStableFunc(project.Cures, mostFirst)
+	}
+	slices.SortStableFunc(totals.ByProject, func(a, b ProjectTotals) int { return cmp.Compare(b.LostSeconds, a.LostSeconds) })
+	return totals
+}
+
+// stoppedWork is false where the work may have gone on: under a dead link, out of
+// our sight, or in a long step that ended by itself.
+func (in Incident) stoppedWork() bool {
+	switch in.Opening().Reason {
+	case reasonLink, reasonNoStatus, reasonUnreadable:
+		return false
+	case reasonBusy:
+		end, closed := in.Closing()
+		_, intervened := in.find(func(a Alert) bool { return a.Cure != "" || a.Kind == Killed || a.Kind == GaveUp })
+		return intervened || closed && end.Kind == Resumed
+	default:
+		return true
+	}
+}
+
+// stillUntil returns when the incident stopped holding up the work.
+func (l Listing) stillUntil(in Incident, running []order.Session, now time.Time) time.Time {
+	last := in[len(in)-1]
+	if again, relapsed := l.relapses[last.Incident]; relapsed {
+		return again
+	} else if end, closed := in.Closing(); closed {
+		return end.Time
+	} else if last.isFrom(running) {
+		return now
+	}
+	return last.Time
+}

@@ -1,0 +1,118 @@
+package notify_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"claude-rc/notify"
+	"claude-rc/notify/order"
+)
+
+var breakfast = time.Date(2026, 12, 25, 8, 0, 0, 0, time.Local)
+
+// story reads alerts written as "AGE TAB INCIDENT KIND REASON", with ";" between them.
+// All are about one conversation, and the tab "-" is none.
+func story(t *testing.T, text string) (alerts []notify.Alert) {
+	for line := range strings.SplitSeq(text, ";") {
+		f := strings.Fields(line)
+		age, err := time.ParseDuration(f[0])
+		if err != nil {
+			t.Fatal(err)
+		}
+		alerts = append(alerts, notify.Alert{
+			Time: breakfast.Add(-age), Tab: strings.Trim(f[1], "-"), Incident: f[2], Kind: notify.Kind(f[3]), Reason: f[4],
+			Project: "api", SessionID: "talk", Title: f[3],
+		})
+	}
+	return alerts
+}
+
+func historyOf(t *testing.T, alerts []notify.Alert) notify.Lister {
+	store, err := notify.Open(filepath.Join(t.TempDir(), "history.db"))
+	if err == nil {
+		t.Cleanup(func() { _ = store.Close() })
+		_, err = store.Add(nil, alerts...)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return store.List
+}
+
+func TestWhatNeedsTheUser(t *testing.T) {
+	for name, c := range map[string]struct{ story, want string }{
+		"an answered prompt":             {"2h live a asking waiting; 1h live a cleared waiting", ""},
+		"a prompt of days ago":           {"90h live a asking waiting; 1h live a command wait", "asking"},
+		"an urgent alert and its repeat": {"2h live a blocked login; 1h live a blocked login", "blocked"},
+		"a stall that is in hand":        {"1m live a stalled busy", ""},
+		"a tab that has gone":            {"1h gone a stalled busy", "api is no longer running"},
+		"one that went long ago":         {"30h gone a blocked login", ""},
+		"one that was cut off":           {"3h gone a asking waiting; 2h - b cut_off x", "cut_off"},
+		"cut off days ago":               {"90h - a cut_off x", "cut_off"},
+		"and resumed days ago":           {"90h - a cut_off x; 80h gone b resumed x", ""},
+		"cut off a second time":          {"9h - a cut_off x; 8h gone b resumed x; 2h - c cut_off x", "cut_off"},
+		"cut off weeks ago":              {"400h - a cut_off x", ""},
+		"a session under watch":          {"1h - a blocked login", "blocked"},
+		"a channel, told by two tabs":    {"2h - a blocked channel; 1h - b blocked channel", "blocked"},
+		"a test and a command":           {"2h - a test test; 1h live b command pause", ""},
+		"behind a flood":                 {"9h live a blocked login" + strings.Repeat("; 1h live b cleared link", 1000), "blocked"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			summary, err := notify.ReadSummary(historyOf(t, story(t, c.story)), "", []order.Session{{Tab: "live"}}, time.Time{}, breakfast)
+			var titles []string
+			for _, item := range summary.Needs {
+				titles = append(titles, item.Title)
+			}
+			if got := strings.Join(titles, ", "); got != c.want || err != nil {
+				t.Errorf("got %q (%v), want %q", got, err, c.want)
+			}
+		})
+	}
+}
+
+func TestSummarySaysHowFarBackItHasRead(t *testing.T) {
+	list := historyOf(t, story(t, "9h live a finished x"+strings.Repeat("; 1h live b finished x", 1000)))
+	summary, err := notify.ReadSummary(list, "", nil, time.Time{}, breakfast)
+	if got, want := summary.Lines(breakfast)[2], "Finished since Fri 07:00 (the last 10 of 400)"; got != want || err != nil {
+		t.Errorf("got %q (%v), want %q", got, err, want)
+	}
+}
+
+func TestRestartThatLeadsBackToAPromptIsNoRecovery(t *testing.T) {
+	const restart = "61m t a stalled waiting; 60m t a killed waiting; 60m t a resumed waiting; "
+	for sequel, recovered := range map[string]int{
+		"59m t b asking waiting":                        0,
+		"59m t b command wait; 58m t c stalled waiting": 0,
+		"59m other b asking waiting":                    1,
+		"30m t b asking waiting":                        1,
+		"59m t b finished x; 58m t c asking waiting":    1,
+	} {
+		alerts := story(t, restart+sequel)
+		listing, err := notify.Browse(historyOf(t, alerts), notify.Query{Kinds: []notify.Kind{notify.Killed}})
+		all, narrowed := notify.Summarize(notify.Incidents(alerts)), listing.Totals(nil, breakfast)
+		if all.Recovered != recovered || narrowed.Recovered != recovered || err != nil {
+			t.Errorf("before %q: %d recovered, and %d by a query (%v); want %d", sequel, all.Recovered, narrowed.Recovered, err, recovered)
+		}
+	}
+}
+
+func TestTimeLostAndCures(t *testing.T) {
+	for text, want := range map[string]string{
+		"9m live a stalled overload; 8m live b killed overload; 7m live b resumed overload; 5m live a cleared overload": "240 [{restart 1}]",
+		"9m live a crashed crash; 8m live a crashed crash; 7m live a resumed crash":                                     "120 [{restart 1}]",
+		"9m live a killed requested; 8m live a resumed requested":                                                       "60 []",
+		"9m live a stalled busy; 2m live a cleared busy":                                                                "0 []",
+		"9m live a blocked link; 2m live a cleared link":                                                                "0 []",
+		"9m live a blocked login":                          "540 []",
+		"9m gone a blocked login; 8m gone a blocked login": "60 []",
+	} {
+		listing, err := notify.Browse(historyOf(t, story(t, text)), notify.Query{})
+		project := listing.Totals([]order.Session{{Tab: "live"}}, breakfast).ByProject[0]
+		if got := fmt.Sprint(project.LostSeconds, project.Cures); got != want || err != nil {
+			t.Errorf("%s: got %s (%v), want %s", text, got, err, want)
+		}
+	}
+}

@@ -1,0 +1,64 @@
+package notify
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Section is a part of a summary as the user reads it. One without items is a sentence.
+type Section struct {
+	Heading string
+	Tone    Tone
+	Items   []Item
+}
+
+// Sections returns the summary in the order in which it is read.
+func (s Summary) Sections(now time.Time) []Section {
+	const listed = 10
+	since := " since " + Moment(s.Since, now)
+	var sections []Section
+	if len(s.Needs) == 0 {
+		sections = append(sections, Section{Heading: "Nothing needs you.", Tone: ToneGood})
+	}
+	for _, section := range []Section{{"Needs you", ToneBad, s.Needs}, {"Not over yet", ToneWarning, s.Pending}} {
+		if len(section.Items) > 0 {
+			sections = append(sections, section)
+		}
+	}
+	for _, section := range []Section{{"Finished" + since, ToneGood, s.Finished}, {"Lost in restarts" + since, ToneWarning, s.Lost}} {
+		if n := len(section.Items); n > listed {
+			section.Heading, section.Items = fmt.Sprintf("%s (the last %d of %d)", section.Heading, listed, n), section.Items[n-listed:]
+		}
+		if len(section.Items) > 0 {
+			sections = append(sections, section)
+		}
+	}
+	if s.Cured > 0 {
+		sections = append(sections, Section{Heading: fmt.Sprintf("Stalls cured without you%s: %d.", since, s.Cured)})
+	}
+	return sections
+}
+
+// Lines returns the summary as a phone shows it. An empty line ends each section.
+func (s Summary) Lines(now time.Time) (lines []string) {
+	for _, section := range s.Sections(now) {
+		lines = append(lines, section.Heading)
+		for _, item := range section.Items {
+			lines = append(lines, Moment(item.Time, now)+"  "+Plain(item.Title))
+			if rest := strings.TrimSpace(item.Body + " " + item.URL); rest != "" {
+				lines = append(lines, Plain(rest))
+			}
+		}
+		lines = append(lines, "")
+	}
+	return lines
+}
+
+// Moment writes a time briefly: "Thu 23:05" within six days of now, and else "3 Dec 23:05".
+func Moment(t, now time.Time) string {
+	if now.Sub(t).Abs() < 6*24*time.Hour {
+		return t.Format("Mon 15:04")
+	}
+	return t.Format("2 Jan 15:04")
+}
