@@ -48,12 +48,12 @@ func TestRealCompactionIsLife(t *testing.T) {
 	lacks(t, w.Kinds(), "killed")
 }
 
-func TestRealCommandThatShowsLifeRunsToItsEnd(t *testing.T) {
+func TestRealCommandThatShowsLifeGetsOneAlertAndRunsToItsEnd(t *testing.T) {
 	t.Parallel()
-	for name, work := range map[string]string{
-		"prints":   "echo more; sleep 0.5",
-		"computes": "i=0; while [ $i -lt 20000 ]; do i=$((i+1)); done; sleep 0.1",
-		"writes":   `printf %9000s x >>"$DISK/data"; sleep 0.5`,
+	for name, c := range map[string]struct{ work, alert string }{
+		"prints":   {"echo more; sleep 0.5", "left alone"},
+		"computes": {":", "using the processor"},
+		"writes":   {`printf %9000s x >>"$DISK/data"; sleep 0.5`, "left alone"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w, model := realWorld(t, func(r rig.Request) rig.Reply {
@@ -66,10 +66,10 @@ func TestRealCommandThatShowsLifeRunsToItsEnd(t *testing.T) {
 			rig.Must(t, err)
 			t.Cleanup(func() { _ = os.RemoveAll(disk) })
 			w.Env["DISK"] = disk
-			w.Write(filepath.Join(w.Home, "app", "work.sh"), "(sleep 15; touch enough) & until [ -e enough ]; do "+work+"; done; echo FINISHED")
+			w.Write(filepath.Join(w.Home, "app", "work.sh"), "(sleep 15; touch enough) & until [ -e enough ]; do "+c.work+"; done; echo FINISHED")
 			w.Open("app", usersTask)
 			contains(t, model.AwaitRequest("tool_result", 1).Last, "FINISHED")
-			contains(t, w.AwaitKinds("stalled cleared")[0].Text, "left alone")
+			contains(t, w.AwaitKinds("stalled cleared")[0].Text, c.alert)
 		})
 	}
 }

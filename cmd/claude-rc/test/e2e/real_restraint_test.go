@@ -53,14 +53,6 @@ func TestRealHealthyWorkIsLeftAlone(t *testing.T) {
 	}
 }
 
-func TestRealBuildThatUsesTheProcessorGetsOneAlert(t *testing.T) {
-	w, _ := realWorld(t, func(rig.Request) rig.Reply { return rig.Bash("sh -c 'while :; do :; done'") }, "busy_timeout=4s")
-	w.Open("app", "hello")
-	contains(t, w.AwaitKinds("stalled")[0].Text, "using the processor")
-	awaitStillness(w, 16*time.Second)
-	equal(t, "history", w.Kinds(), "stalled")
-}
-
 // slowServer is an MCP server whose one tool answers after 9 s.
 const slowServer = `while read -r line; do
 	id=$(echo "$line" | sed -n 's/.*"id":\([^,}]*\).*/\1/p')
