@@ -52,7 +52,12 @@ type Reply struct {
 	Tool       string
 	Input      map[string]string
 	Background bool // the tool is to run in the background
+
+	Calls []Call // in place of Tool, for several at once or an input that is not all strings
 }
+
+// Call is a tool call whose input is given as JSON.
+type Call struct{ Tool, Input string }
 
 // Bash returns a call of the Bash tool.
 func Bash(command string) Reply {

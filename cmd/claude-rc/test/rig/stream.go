@@ -72,6 +72,10 @@ func (s *stream) play(model string, reply Reply) {
 		s.call(reply)
 		stop = "tool_use"
 	}
+	for _, call := range reply.Calls {
+		s.use(call)
+		stop = "tool_use"
+	}
 	s.send("message_delta", object{"delta": object{"stop_reason": stop}, "usage": usage})
 	s.send("message_stop", object{})
 }
@@ -85,8 +89,12 @@ func (s *stream) call(reply Reply) {
 		input["run_in_background"] = true
 	}
 	encoded, _ := json.Marshal(input)
-	s.open(object{"type": "tool_use", "id": "toolu_" + notify.NewID(), "name": reply.Tool, "input": object{}})
-	s.delta(object{"type": "input_json_delta", "partial_json": string(encoded)})
+	s.use(Call{reply.Tool, string(encoded)})
+}
+
+func (s *stream) use(call Call) {
+	s.open(object{"type": "tool_use", "id": "toolu_" + notify.NewID(), "name": call.Tool, "input": object{}})
+	s.delta(object{"type": "input_json_delta", "partial_json": call.Input})
 	s.close()
 }
 
