@@ -75,7 +75,7 @@ a variable (CLAUDE_RC_BUSY_TIMEOUT) and a key in ~/.claude-rc/config.toml (busy_
 	})
 	addSettings(root)
 	root.AddCommand(historyCommand(), statusCommand(), restartCommand(), setupCommand(), testCommand(),
-		doctorCommand(), watchCommand(), desktopCommand())
+		doctorCommand(), watchCommand(), hookCommand(), desktopCommand())
 	addHelp(root, version)
 	return root
 }
