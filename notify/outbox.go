@@ -152,12 +152,12 @@ func (o *Outbox) renew(failure error) *Store {
 		o.Log.Warn("cannot renew the history", "error", err)
 	}
 	if renewed != o.Store {
+		o.Store = renewed
 		o.posted.raise()
 		if renewed.SetAside != "" {
 			o.Log.Warn("the history was damaged and has been set aside", "path", renewed.SetAside)
 		}
 	}
-	o.Store = renewed
 	return renewed
 }
 
