@@ -96,6 +96,7 @@ const (
 	reasonNoStatus   = "no_status"
 	reasonUnreadable = "unreadable"
 	reasonRequested  = "requested"
+	reasonExit       = "exit"
 	reasonPanic      = "panic"
 )
 
@@ -104,6 +105,11 @@ func (a Alert) isAside() bool { return a.Reason == ReasonChannel || a.Reason == 
 
 // Label returns the name by which the user knows the alert's session.
 func (a Alert) Label() string { return cmp.Or(a.Name, a.Project) }
+
+// Brief returns the title without the machine's name.
+func (a Alert) Brief() string {
+	return strings.TrimSuffix(strings.TrimSuffix(a.Title, " on "+a.Host), " ("+a.Host+")")
+}
 
 // Detail returns the body without the link to the session, which some bodies end on.
 func (a Alert) Detail() string { return strings.TrimSuffix(a.Body, " Open: "+a.URL) }

@@ -10,12 +10,13 @@ import (
 
 // Summary is what a user who comes back wants to know first.
 type Summary struct {
-	Since    time.Time // Finished, Lost and Cured go back this far
+	Since    time.Time // all but Needs and Pending go back this far
 	Needs    []Item    // nothing more happens until the user acts
 	Pending  []Item    // trouble that claude-rc or Claude is still dealing with
 	Finished []Item
 	Lost     []Item
-	Cured    int // stalls that ended with no help from the user
+	Ended    []Item // sessions that ended away from the keyboard
+	Cured    int    // stalls that ended with no help from the user
 }
 
 // Item is one entry of a summary.
@@ -33,14 +34,24 @@ const cutOffLife = 7 * 24 * time.Hour
 func NewSummary(alerts []Alert, running []order.Session, since, now time.Time) Summary {
 	s, relapsed := Summary{Since: since}, relapses(alerts)
 	for _, in := range Incidents(alerts) {
-		if end, closed := in.Closing(); !closed {
+		end, closed := in.Closing()
+		if !closed {
+			end = in[len(in)-1]
 			s.addOpen(in, alerts, running, now)
-		} else if _, again := relapsed[end.Incident]; !again && !end.Time.Before(since) && in.curedAlone() {
+		}
+		if end.Time.Before(since) {
+			continue
+		} else if closed {
+			s.addClosed(end, alerts, running)
+		}
+		if loss := in.loss(); loss != "" {
+			s.Lost = append(s.Lost, Item{Time: end.Time, Title: end.Label() + ": " + loss})
+		}
+		if _, again := relapsed[end.Incident]; !again && in.curedAlone() {
 			s.Cured++
 		}
-		s.addResults(in)
 	}
-	for _, items := range [][]Item{s.Needs, s.Pending, s.Finished, s.Lost} {
+	for _, items := range [][]Item{s.Needs, s.Pending, s.Finished, s.Lost, s.Ended} {
 		slices.SortStableFunc(items, func(a, b Item) int { return a.Time.Compare(b.Time) })
 	}
 	return s
@@ -72,22 +83,20 @@ func (s *Summary) need(item Item) {
 	s.Needs = append(slices.DeleteFunc(s.Needs, func(old Item) bool { return old.Title == item.Title && old.Body == item.Body }), item)
 }
 
-func (s *Summary) addResults(in Incident) {
-	var losses []string
-	for _, a := range in {
-		if a.Time.Before(s.Since) {
-			continue
-		} else if a.Kind == Finished {
-			s.Finished = append(s.Finished, Item{Time: a.Time, Title: a.item().Title})
-		}
-		if loss := a.loss(); loss != "" && !slices.Contains(losses, loss) {
-			losses, s.Lost = append(losses, loss), append(s.Lost, Item{Time: a.Time, Title: a.Label() + ": " + loss})
-		}
+// addClosed takes an incident's end, which may be news in itself.
+func (s *Summary) addClosed(end Alert, all []Alert, running []order.Session) {
+	switch {
+	case end.Kind == Finished:
+		s.Finished = append(s.Finished, Item{Time: end.Time, Title: end.Brief()})
+	case end.Kind == Ended && end.Reason == reasonExit && !wentOn(end, all, running):
+		s.Ended = append(s.Ended, end.item())
+	case end.Urgency() == Urgent && end.isFrom(running): // it came back in another conversation, folder or mode
+		s.need(end.item())
 	}
 }
 
 func (a Alert) item() Item {
-	return Item{Time: a.Time, Title: strings.TrimSuffix(a.Title, " on "+a.Host), Body: a.Detail(), URL: a.URL}
+	return Item{Time: a.Time, Title: a.Brief(), Body: a.Detail(), URL: a.URL}
 }
 
 func (a Alert) isFrom(running []order.Session) bool {
@@ -104,9 +113,11 @@ func wentOn(last Alert, alerts []Alert, running []order.Session) bool {
 }
 
 // latest returns the last alert that the user was sent, or else the first alert.
+// It passes over a reminder, whose title is that of an earlier alert behind a prefix.
 func (in Incident) latest() Alert {
-	for _, a := range slices.Backward(in) {
-		if a.level() != LevelRecord {
+	for i, a := range slices.Backward(in) {
+		repeats := func(earlier Alert) bool { return strings.HasSuffix(a.Title, " "+earlier.Title) }
+		if a.level() != LevelRecord && !slices.ContainsFunc(in[:i], repeats) {
 			return a
 		}
 	}
@@ -130,18 +141,18 @@ func (in Incident) curedAlone() bool {
 var firstReleaseLosses = []struct{ said, loss string }{
 	{"Its running commands and background jobs went with it.", "its running commands and background jobs"},
 	{"An unsent draft may be lost.", "perhaps an unsent draft"},
-	{"A new conversation,", "the conversation"},
+	{"A new conversation,", "its conversation, if it had begun one"},
 }
 
-func (a Alert) loss() string {
-	if a.Loss != "" || a.Kind != Killed && a.Kind != Resumed {
+func (in Incident) loss() string {
+	if a, ok := in.find(func(a Alert) bool { return a.Loss != "" }); ok {
 		return a.Loss
 	}
 	var losses []string
 	for _, l := range firstReleaseLosses {
-		if strings.Contains(a.Body, l.said) {
+		if _, said := in.find(func(a Alert) bool { return strings.Contains(a.Body, l.said) }); said {
 			losses = append(losses, l.loss)
 		}
 	}
-	return strings.Join(losses, ", and ")
+	return strings.Join(losses, ", ")
 }

@@ -14,7 +14,7 @@ import (
 var breakfast = time.Date(2026, 12, 25, 8, 0, 0, 0, time.Local)
 
 // story reads alerts written as "AGE TAB INCIDENT KIND REASON", with ";" between them.
-// All are about one conversation, and the tab "-" is none.
+// All are about one conversation, and "-" is no tab or no incident.
 func story(t *testing.T, text string) (alerts []notify.Alert) {
 	for line := range strings.SplitSeq(text, ";") {
 		f := strings.Fields(line)
@@ -23,7 +23,7 @@ func story(t *testing.T, text string) (alerts []notify.Alert) {
 			t.Fatal(err)
 		}
 		alerts = append(alerts, notify.Alert{
-			Time: breakfast.Add(-age), Tab: strings.Trim(f[1], "-"), Incident: f[2], Kind: notify.Kind(f[3]), Reason: f[4],
+			Time: breakfast.Add(-age), Tab: strings.Trim(f[1], "-"), Incident: strings.Trim(f[2], "-"), Kind: notify.Kind(f[3]), Reason: f[4],
 			Project: "api", SessionID: "talk", Title: f[3],
 		})
 	}
@@ -74,7 +74,7 @@ func TestWhatNeedsTheUser(t *testing.T) {
 }
 
 func TestSummarySaysHowFarBackItHasRead(t *testing.T) {
-	list := historyOf(t, story(t, "9h live a finished x"+strings.Repeat("; 1h live b finished x", 1000)))
+	list := historyOf(t, story(t, "9h live a finished x"+strings.Repeat("; 1h live - finished x", 1000)))
 	summary, err := notify.ReadSummary(list, "", nil, time.Time{}, breakfast)
 	if got, want := summary.Lines(breakfast)[2], "Finished since Fri 07:00 (the last 10 of 400)"; got != want || err != nil {
 		t.Errorf("got %q (%v), want %q", got, err, want)
@@ -114,5 +114,15 @@ func TestTimeLostAndCures(t *testing.T) {
 		if got := fmt.Sprint(project.LostSeconds, project.Cures); got != want || err != nil {
 			t.Errorf("%s: got %s (%v), want %s", text, got, err, want)
 		}
+	}
+}
+
+func TestReturnThatWentAstrayNeedsTheUserAndItsLossIsToldOnce(t *testing.T) {
+	alerts := story(t, "2h live a killed busy; 2h live a resumed busy")
+	alerts[0].Body = "An unsent draft may be lost."
+	alerts[1].Level, alerts[1].Loss = notify.LevelUrgent, "its conversation, perhaps an unsent draft"
+	summary := notify.NewSummary(alerts, []order.Session{{Tab: "live"}}, time.Time{}, breakfast)
+	if len(summary.Needs) != 1 || len(summary.Lost) != 1 || summary.Lost[0].Title != "api: "+alerts[1].Loss {
+		t.Errorf("got %+v", summary)
 	}
 }

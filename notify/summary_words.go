@@ -26,7 +26,9 @@ func (s Summary) Sections(now time.Time) []Section {
 			sections = append(sections, section)
 		}
 	}
-	for _, section := range []Section{{"Finished" + since, ToneGood, s.Finished}, {"Lost in restarts" + since, ToneWarning, s.Lost}} {
+	for _, section := range []Section{
+		{"Finished" + since, ToneGood, s.Finished}, {"Lost in restarts" + since, ToneWarning, s.Lost}, {"Ended" + since, ToneNeutral, s.Ended},
+	} {
 		if n := len(section.Items); n > listed {
 			section.Heading, section.Items = fmt.Sprintf("%s (the last %d of %d)", section.Heading, listed, n), section.Items[n-listed:]
 		}

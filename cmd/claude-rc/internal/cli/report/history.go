@@ -68,7 +68,7 @@ func subject(first notify.Alert) string {
 func cause(reason string) string {
 	own := map[string]string{
 		string(watch.CauseWaiting): "a prompt", "crash": "a crash", "requested": "a restart that you asked for", "unkillable": "a process that will not end",
-		notify.ReasonChannel: "trouble with a channel", "panic": "a fault in claude-rc",
+		notify.ReasonChannel: "trouble with a channel", "panic": "a fault in claude-rc", "folder": "a missing folder",
 	}
 	return cmp.Or(own[reason], alerts.CauseName(watch.Cause(reason)), unCode(reason), "trouble")
 }
@@ -98,11 +98,10 @@ func outcome(l notify.Listing, in notify.Incident) string {
 }
 
 func (h *History) writeAlert(a notify.Alert, now time.Time) {
-	var text []paragraph
-	if a.Reason == notify.ReasonChannel || a.Kind == notify.Asking || a.Kind == notify.Finished || a.Detail() == "" { // the title holds the news
-		text = append(text, paragraph{text: strings.TrimSuffix(a.Title, " on "+a.Host) + "."})
+	text := []paragraph{{text: a.Detail()}}
+	if title := a.Brief(); title != "" && (title != a.Label()+" "+a.Kind.Headline() || a.Detail() == "") { // it says more than the kind does
+		text[0].text = strings.TrimSpace(title + ". " + a.Detail())
 	}
-	text = append(text, paragraph{text: a.Detail()})
 	for _, d := range a.Deliveries {
 		switch {
 		case d.Error != "" || d.State == notify.Failed:

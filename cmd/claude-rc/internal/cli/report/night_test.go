@@ -52,21 +52,24 @@ func night(t *testing.T) notify.Lister {
 	add("23:04:30", "api-2", notify.Killed, "overload", "The API is overloaded or failing. Resuming now.").Cure = "restart"
 	add("23:04:33", "api-2", notify.Resumed, "overload", "Same conversation, 3s after the restart.")
 	add("23:04:36", "api-1", notify.Command, "pause", "From Telegram: pause. Automatic restarts are off.")
-	add("23:04:39", "api-1", notify.Cleared, "overload", "The API answers again, and the work is going on.").Cure = "restart"
-	add("23:42:00", "api-3", notify.Finished, "", "").Title = "api finished after 42m on mini"
+	add("23:04:39", "api-1", notify.Cleared, "overload", "Try 2, a restart, worked.").Title = "The API answers again, and api is going on (mini)"
+	add("23:42:00", "api-3", notify.Finished, "finished", "Claude is waiting for your next message.").Title = "api finished after 42m on mini"
 
 	add("00:15:00", "web-1", notify.Stalled, "busy", "One step has been running for 30m (Bash). It still shows life, so it is left alone.")
 	add("00:55:00", "web-1", notify.Cleared, "busy", "It is moving again, without a restart.")
 	add("01:20:00", "web-2", notify.Stalled, "busy", "A command has shown no life for 9m30s (Bash). Ending that command in 30s.")
 	add("01:20:31", "web-2", notify.Cleared, "busy", "The stuck command was ended, and Claude is going on.").Cure = "end of the stuck command"
-	add("02:00:00", "web-3", notify.Crashed, "crash", "Claude Code ended with status 137. Resuming now.").Loss = "its background job"
-	add("02:00:04", "web-3", notify.Resumed, "crash", "Same conversation, 4s after the restart.").Loss = "its background job"
+	add("02:00:00", "web-3", notify.Crashed, "crash", "Claude Code ended with status 137. Resuming now.")
+	add("02:00:04", "web-3", notify.Resumed, "crash", "Same conversation, 4s after the restart.").Loss = "a background job"
 
 	add("03:00:00", "docs-1", notify.CutOff, "", "The machine was restarted.")
 	add("03:00:00", "blog-1", notify.CutOff, "", "The machine was restarted. Run `claude-rc resume`.")
 	add("03:00:09", "docs-2", notify.Resumed, "", "Same conversation.")
-	add("05:30:00", "etl-1", notify.Blocked, "usage_limit", "A usage limit was reached. The work goes on by itself after the reset, on Fri at 09:00.").Level = notify.LevelNormal
-	asking := add("07:40:00", "web-4", notify.Asking, "waiting", "There will be no automatic restart.")
+	add("04:00:00", "blog-1", notify.CutOff, "", "Since 03:00: The machine was restarted.").Title = "Reminder: blog was cut off on mini"
+	add("04:10:00", "docs-3", notify.Ended, "exit", "Claude Code ended with status 0. It will not be restarted.")
+	limit := add("05:30:00", "etl-1", notify.Blocked, "usage_limit", "The work goes on by itself after the reset, on Fri at 09:00.")
+	limit.Level, limit.Title = notify.LevelNormal, "etl waits for its usage limit on mini"
+	asking := add("07:40:00", "web-4", notify.Asking, "waiting", "It waits for your answer.")
 	asking.Name, asking.Title = "checkout", "checkout needs your approval (Bash) on mini"
 
 	store, err := notify.Open(filepath.Join(t.TempDir(), "history.db"))
@@ -121,7 +124,7 @@ func TestNoQueryChangesAnIncident(t *testing.T) {
 	for _, kind := range notify.Kinds() {
 		queries = append(queries, notify.Query{Kinds: []notify.Kind{kind}})
 	}
-	for limit := 1; limit < 25; limit++ {
+	for limit := 1; limit < 27; limit++ {
 		queries = append(queries, notify.Query{Limit: limit})
 	}
 	whole := table(notify.Query{})
