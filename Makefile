@@ -24,7 +24,7 @@ FAULTS   ?= 1000
 SEED     ?= 1
 FUZZTIME ?= 30s
 
-.PHONY: build install demo test test-race test-real test-modes test-peers test-dist lint vet bench soak fuzz dist clean
+.PHONY: build install demo test test-race test-real test-modes record test-peers test-dist lint vet bench soak fuzz dist clean
 
 build:
 	$(BUILD) -o .build/claude-rc ./cmd/claude-rc
@@ -59,6 +59,10 @@ test-real: build $(REAL_CLAUDE) $(OLD_CLAUDE)
 # test-real runs a spread of the permission modes' matrix. This runs every cell.
 test-modes: build $(REAL_CLAUDE)
 	$(REAL) -parallel 2 -timeout 30m -run '^TestRealModeMatrix' $(TESTS)/e2e -all-modes
+
+# record writes the files that the tests of watch read, from sessions of the real Claude Code.
+record: build $(REAL_CLAUDE) $(OLD_CLAUDE)
+	$(REAL) -parallel 3 -run '^TestRecord$$' $(TESTS)/e2e -record '$(CURDIR)/watch/testdata/recorded'
 
 test-peers: build
 	$(BUILT) -exec "'$(CURDIR)/.ci/peers'" -run '^TestPeer' $(TESTS)/e2e

@@ -158,6 +158,7 @@ func (m *Memory) busy() Verdict {
 		due = since.Add(workFactor * timeout)
 	}
 	v := m.countdown(CauseBusy, since, due, lead(timeout))
+	active := v.Active
 	if o.Signs.Lone != NoLone && !m.life.stepSurvived {
 		// Ending one part of the step leaves the background work running, so that is no reason to wait.
 		v = m.verdictAt(CauseBusy, since, due, lead(timeout), m.postponeCure(due, lead(timeout)))
@@ -169,9 +170,12 @@ func (m *Memory) busy() Verdict {
 		return v
 	case m.life.retryAt.After(movedAt) && step >= lead(timeout):
 		return Verdict{Action: Warn, Cause: CauseOverload, For: step, Delay: DelayRetries}
-	case step >= workFactor*timeout:
-		return Verdict{Action: Warn, Cause: CauseBusy, For: step, Delay: DelayStep, Active: v.Active}
-	default:
+	case step < workFactor*timeout:
+		return v
+	case o.Now.Sub(m.life.stepAt) < timeout:
+		return Verdict{Action: Warn, Cause: CauseBusy, For: step, Delay: DelayStep, Active: active}
+	default: // a long step has gone quiet, so it is neither known to be alive nor yet to be stuck
+		v.Action = Unsure
 		return v
 	}
 }

@@ -100,6 +100,11 @@ func TestVerdicts(t *testing.T) {
 		"a reply that streams": {Busy, func(l *timeline) { l.each = func() { l.Signs.Step++ } }, []string{"30m0s warn busy"}},
 		"a reply that streams and then hangs": {Busy, func(l *timeline) { l.each = func() { l.Signs.Step++ }; l.pass(15 * minute); l.each = nil },
 			[]string{"24m30s warn busy", "25m0s restart busy"}},
+		"a command that printed only at first": {Busy, func(l *timeline) {
+			l.Commands, l.each = 1, func() { l.Signs.Step++ }
+			l.pass(5 * minute)
+			l.each, l.Signs.Lone = nil, LoneCommand
+		}, []string{"34m30s warn busy", "35m0s restart busy"}},
 		"Claude's own retries": {Busy, func(l *timeline) { l.Signs.Retrying = true }, []string{"30s warn overload"}},
 		"a retry that hangs": {Busy, func(l *timeline) { l.Signs.Retrying = true; l.pass(time.Hour); l.Signs.Retrying = false },
 			[]string{"30s warn overload", "1h9m30s warn busy", "1h10m0s restart busy"}},

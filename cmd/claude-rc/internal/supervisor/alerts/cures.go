@@ -73,29 +73,35 @@ type Outage struct {
 // Outage tells what is new in an outage. It begins silently, each try that has
 // failed is kept in the history, and only one that lasts makes a sound.
 func (n *Narrator) Outage(s Scene, o Outage) {
-	cause, symptom := o.Verdict.Cause, n.words(s, o.Verdict).symptom
-	if o.Expired {
-		n.once(s, &n.outage, topic{kind: notify.GaveUp}, sentences(symptom, "It has lasted", notify.Span(o.For)+", so the tries have ended.", sendMessage))
-		return
+	in, cause, reset := &n.outage, o.Verdict.Cause, s.Conversation.Failure.ResetAt
+	tell := func(s Scene, kind notify.Kind, before string, after ...string) {
+		n.say(s, in, kind, string(cause), sentences(before, n.words(s, o.Verdict).symptom, sentences(after...)))
+	}
+	tellLimit := func(outlook string) {
+		tell(s.At(notify.LevelNormal).titled(n.label()+" waits for its usage limit on "+n.Host), notify.Blocked, "", outlook)
+	}
+	if o.Tries > 0 && o.Next != "" && !o.Expired && in.isNews(topic{kind: notify.Stalled, at: o.FailedAt.UnixNano()}) {
+		failed := fmt.Sprintf("Try %d, a %s, has not helped.", o.Tries, o.Last)
+		tell(s.At(notify.LevelRecord).reporting(o.Last.unlessRestart()), notify.Stalled, failed, o.outlook(s.Now))
 	}
 
-	if o.Tries > 0 && o.Next != "" {
-		failed := fmt.Sprintf("Try %d, a %s, has not helped.", o.Tries, o.Last)
-		n.once(s.At(notify.LevelRecord).reporting(o.Last.unlessRestart()), &n.outage, topic{kind: notify.Stalled, cause: cause, at: o.FailedAt.UnixNano()}, sentences(failed, symptom, o.outlook(s.Now)))
-	}
-	if cause == watch.CauseLimit {
-		s = s.titled(n.label() + " waits for its usage limit on " + n.Host)
-	}
-	switch reset := s.Conversation.Failure.ResetAt; {
+	switch {
+	case o.Expired:
+		if in.isNews(topic{kind: notify.GaveUp}) {
+			tell(s, notify.GaveUp, "", "It has lasted", notify.Span(o.For)+", so the tries have ended.", sendMessage)
+		}
 	case cause == watch.CauseLimit && reset.Sub(s.Now) > soon:
-		body := sentences(symptom, "The work goes on by itself after the reset, on", weekday(reset)+".")
-		n.once(s.At(notify.LevelNormal), &n.outage, topic{kind: notify.Blocked, cause: cause, at: reset.Unix()}, body)
-	case cause == watch.CauseLimit && n.outage.id == "":
-		n.once(s.At(notify.LevelNormal), &n.outage, topic{kind: notify.Blocked, cause: cause}, sentences(symptom, o.outlook(s.Now)))
-	case n.outage.id == "":
-		n.once(s.At(notify.LevelSilent), &n.outage, topic{kind: notify.Stalled, cause: cause}, sentences(symptom, o.outlook(s.Now)))
-	case o.Lasting && cause != watch.CauseLimit:
-		n.once(s, &n.outage, topic{kind: notify.Blocked}, sentences(symptom, "The work has stood still for", notify.Span(o.For)+".", o.perseverance()))
+		if in.isNews(topic{kind: notify.Blocked, at: reset.Unix()}) {
+			tellLimit("The work goes on by itself after the reset, on " + weekday(reset) + ".")
+		}
+	case cause == watch.CauseLimit:
+		if in.id == "" {
+			tellLimit(o.outlook(s.Now))
+		}
+	case in.id == "":
+		tell(s.At(notify.LevelSilent), notify.Stalled, "", o.outlook(s.Now))
+	case o.Lasting && in.isNews(topic{kind: notify.Blocked}):
+		tell(s, notify.Blocked, "", "The work has stood still for", notify.Span(o.For)+".", o.perseverance())
 	}
 }
 

@@ -80,21 +80,21 @@ type incident struct {
 	// These are about a prompt.
 	asked   bool // the phone has been asked
 	offer   Offer
-	counted bool // repeat is known
-	repeat  bool // a restart has brought the prompt back
+	slot    string // of the message that asks
+	counted bool   // repeat is known
+	repeat  bool   // a restart has brought the prompt back
 	sounded bool
 }
 
 // A topic is what makes an alert new within its incident.
 type topic struct {
-	kind   notify.Kind
-	cause  watch.Cause
-	work   bool
-	delay  watch.Delay
-	lone   watch.Lone
-	drop   watch.Drop
-	ticket string
-	at     int64 // the time of a failure, or of a limit's reset
+	kind  notify.Kind
+	cause watch.Cause
+	work  bool
+	delay watch.Delay
+	lone  watch.Lone
+	drop  watch.Drop
+	at    int64 // the time of a failure, or of a limit's reset
 }
 
 func (n *Narrator) label() string { return cmp.Or(n.Name, n.Project) }
@@ -106,9 +106,17 @@ func (n *Narrator) Open(id string) bool {
 	return slices.ContainsFunc(n.incidents(), func(in *incident) bool { return in.id == id })
 }
 
+// isNews reports whether a topic has not come up in the incident, and notes that it now has.
+func (in *incident) isNews(t topic) bool {
+	if slices.Contains(in.told, t) {
+		return false
+	}
+	in.told = append(in.told, t)
+	return true
+}
+
 func (n *Narrator) once(s Scene, in *incident, t topic, body string) {
-	if !slices.Contains(in.told, t) {
-		in.told = append(in.told, t)
+	if in.isNews(t) {
 		n.say(s, in, t.kind, string(t.cause), body)
 	}
 }

@@ -17,15 +17,22 @@ type Offer struct {
 	Screen  bool         // the screen and its keys can
 }
 
-// Asking tells of a prompt, once. The verdict says whether a restart will come.
-func (n *Narrator) Asking(s Scene, v watch.Verdict, offer Offer) {
-	t := topic{kind: notify.Asking, cause: watch.CauseWaiting}
-	if offer.Request != nil {
-		t.ticket = offer.Request.Ticket
+func (o Offer) ticket() string {
+	if o.Request == nil {
+		return ""
 	}
+	return o.Request.Ticket
+}
+
+// Asking tells of a prompt, once for each request that can be answered. The verdict says whether a restart will come.
+func (n *Narrator) Asking(s Scene, v watch.Verdict, offer Offer) {
 	in := &n.trouble
-	if in.asked && offer.Request == nil || slices.Contains(in.told, t) || slices.ContainsFunc(in.told, func(t topic) bool { return t.kind == notify.GaveUp }) {
+	gaveUp := slices.ContainsFunc(in.told, func(t topic) bool { return t.kind == notify.GaveUp })
+	if gaveUp || in.asked && offer.ticket() == in.offer.ticket() {
 		return
+	}
+	if !in.asked || offer.Request != nil { // a request that is withdrawn takes its own message's place
+		in.slot = notify.NewID()
 	}
 	in.asked, in.offer = true, offer
 
@@ -35,7 +42,7 @@ func (n *Narrator) Asking(s Scene, v watch.Verdict, offer Offer) {
 	} else if v.Cause == watch.CauseWaiting && !v.Due.IsZero() {
 		body = "Unless you answer, it is restarted " + In(v.Due.Sub(s.Now)) + "."
 	}
-	n.once(s.titled(n.label()+" "+asks(s, offer)+" on "+n.Host), in, t, body)
+	n.say(s.titled(n.label()+" "+asks(s, offer)+" on "+n.Host), in, notify.Asking, string(watch.CauseWaiting), body)
 }
 
 func asks(s Scene, offer Offer) string {

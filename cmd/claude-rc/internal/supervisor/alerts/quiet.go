@@ -46,19 +46,12 @@ func (n *Narrator) quietPrompt(s Scene, in *incident, a *notify.Alert) {
 	}
 	// A warning takes the place of the question, unless that would take away the request's text.
 	if !in.repeat && in.asked && (a.Kind == notify.Asking || a.Kind == notify.Cleared || a.Kind == notify.Stalled && a.Offer == nil) {
-		a.Slot = in.id + in.ticket()
+		a.Slot = in.slot
 	}
 	if a.Urgency() != notify.Silent {
 		in.sounded = true
 		n.unanswered.sounds++
 	}
-}
-
-func (in *incident) ticket() string {
-	if in.offer.Request == nil {
-		return ""
-	}
-	return notify.Fingerprint(in.offer.Request.Ticket)
 }
 
 // repeatAfter is when an urgent alert that nobody has acted on is sent once more.

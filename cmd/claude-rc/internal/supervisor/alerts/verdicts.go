@@ -39,7 +39,7 @@ func (n *Narrator) Remind() { n.remind = true }
 const LastWarning = 30 * time.Second
 
 func (in *incident) forgetWarnings() {
-	in.told = slices.DeleteFunc(in.told, func(t topic) bool { return t.kind == notify.Stalled })
+	in.told = slices.DeleteFunc(in.told, func(t topic) bool { return t.kind == notify.Stalled && t.delay != watch.DelayStep })
 }
 
 func (n *Narrator) verdict(s Scene, in *incident, v watch.Verdict) {
@@ -50,21 +50,23 @@ func (n *Narrator) verdict(s Scene, in *incident, v watch.Verdict) {
 			in.forgetWarnings()
 		}
 	case watch.Block:
-		words := n.words(s, v)
-		n.once(s, in, topic{kind: notify.Blocked, cause: v.Cause, drop: v.Drop}, sentences(words.symptom, words.advice))
+		if in.isNews(topic{kind: notify.Blocked, cause: v.Cause, drop: v.Drop}) {
+			words := n.words(s, v)
+			n.say(s, in, notify.Blocked, string(v.Cause), sentences(words.symptom, words.advice))
+		}
 	case watch.GiveUp:
-		n.once(s, in, topic{kind: notify.GaveUp, cause: v.Cause}, sentences(n.words(s, v).symptom, leftToUser(v)))
+		if in.isNews(topic{kind: notify.GaveUp, cause: v.Cause}) {
+			n.say(s, in, notify.GaveUp, string(v.Cause), sentences(n.words(s, v).symptom, leftToUser(v)))
+		}
 	case watch.Warn, watch.Restart:
 		if n.remind && !v.Due.IsZero() && v.Delay == watch.NoDelay && v.Due.Sub(s.Now) <= LastWarning {
 			n.remind, in.sounded = false, false
 			in.forgetWarnings()
 		}
-		if v.Cause.IsStall() {
-			t := topic{kind: notify.Stalled, cause: v.Cause, work: v.Work, delay: v.Delay, lone: v.Lone}
-			if v.Delay == watch.DelayStep {
-				t.work = false // one alert covers a long step, whatever comes and goes within it
-			}
-			n.once(s, in, t, sentences(n.words(s, v).symptom, outlook(s.Now, v)))
+		// One alert covers a long step, whatever work comes and goes within it.
+		t := topic{kind: notify.Stalled, cause: v.Cause, work: v.Work && v.Delay != watch.DelayStep, delay: v.Delay, lone: v.Lone}
+		if v.Cause.IsStall() && in.isNews(t) {
+			n.say(s, in, notify.Stalled, string(v.Cause), sentences(n.words(s, v).symptom, outlook(s.Now, v)))
 		}
 	}
 }

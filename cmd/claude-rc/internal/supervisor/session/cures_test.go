@@ -64,7 +64,9 @@ func TestScheduleOfTries(t *testing.T) {
 			if s.sounds() != 0 {
 				t.Errorf("a sound within 14 minutes: %s", s.kinds())
 			}
-			s.pass(13 * time.Hour)
+			s.pass(time.Hour)
+			s.stride = 4 * time.Second
+			s.pass(12 * time.Hour)
 			tries, others := s.nudges, s.starts[1:]
 			if c.restarts {
 				tries, others = others, tries
@@ -183,7 +185,9 @@ func TestUsageLimit(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSim(t, defaults, failing(1, watch.Failure{Cause: watch.CauseLimit, ResetAt: c.reset}))
-			s.pass(c.want + time.Hour)
+			s.pass(time.Second)
+			s.now = s.now.Add(max(0, c.want-time.Hour)) // the machine sleeps
+			s.pass(2 * time.Hour)
 			s.expect("blocked cleared", "[]")
 			if len(s.nudges) != 1 || s.nudges[0].Sub(start) != c.want || s.alerts[0].Urgency() != notify.Normal {
 				t.Errorf("nudges at %v, after %+v", s.nudges, s.alerts[0])

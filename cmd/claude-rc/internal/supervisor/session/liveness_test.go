@@ -136,6 +136,7 @@ func suffer(t *testing.T, afflictions ...affliction) {
 		s.become(watch.Idle)
 	})
 
+	s.stride = 4 * time.Second
 	const bound = 35 * time.Minute // a silent command's three busy timeouts, and a little more
 	if s.pass(bound); !s.well() && s.sounds() == 0 {
 		t.Errorf("after %s it is neither cured nor told of: %s", bound, s.kinds())

@@ -9,13 +9,17 @@ import (
 
 // prompt is the approval, question or plan that Claude is waiting at.
 type prompt struct {
-	stamp   watch.Stamp
-	since   time.Time // zero while there is none
-	rungFor time.Time // the restart that the bell has warned of
+	stamp     watch.Stamp
+	since     time.Time // zero while there is none
+	offeredAt time.Time // when a request for it could last be answered from afar
+	rungFor   time.Time // the restart that the bell has warned of
 }
 
 // conversingTime is how long after an answer from the phone the next prompt is sent there at once.
 const conversingTime = 2 * time.Minute
+
+// answerTime is how long after a request has been answered the status may still show its prompt.
+const answerTime = 3 * time.Second
 
 // followPrompt asks the phone about a prompt that has stood with nobody at the keyboard.
 func (s *Session) followPrompt(now time.Time) {
@@ -47,6 +51,11 @@ func (s *Session) followPrompt(now time.Time) {
 	var offer alerts.Offer
 	if s.config.Offer != nil {
 		offer = s.config.Offer(o)
+	}
+	if offer.Request != nil {
+		s.prompt.offeredAt = now
+	} else if now.Sub(s.prompt.offeredAt) < answerTime {
+		return
 	}
 	s.narrator.Asking(s.scene(now), s.work, offer)
 }

@@ -87,6 +87,18 @@ func TestEachPromptIsAskedAboutAndTheNextAtOnceAfterAnAnswerFromThePhone(t *test
 	}
 }
 
+func TestRequestThatIsWithdrawnLosesItsButtons(t *testing.T) {
+	offer := alerts.Offer{Request: &order.Offer{Ticket: "first"}}
+	s := newSim(t, talkative(keepPrompts, func(c *Config) { c.Offer = func(watch.Observation) alerts.Offer { return offer } }), asksApproval)
+	s.pass(time.Minute)
+	offer = alerts.Offer{Screen: true}
+	s.pass(time.Hour)
+	s.expect("asking asking", "[]")
+	if a := s.lastAlert(); a.Slot != s.alerts[0].Slot || a.Offer != nil || a.Actions[2].Verb != order.Screen || s.sounds() != 1 {
+		t.Errorf("got %+v", a)
+	}
+}
+
 func TestUnansweredPromptMakesThreeSoundsAllNight(t *testing.T) {
 	withJob := func(s *sim) {
 		asksApproval(s)

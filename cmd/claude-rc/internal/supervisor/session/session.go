@@ -100,7 +100,7 @@ func Start(now time.Time, config Config, tab Tab, narrator *alerts.Narrator) (*S
 
 // Plan returns how the session would be resumed if its Claude ended now.
 func (s *Session) Plan() resume.Plan {
-	if !s.state.name.watched() {
+	if !s.state.name.watched() && !s.state.name.ending() {
 		return s.plan
 	}
 	return s.plan.After(s.tab.Setting(), s.evidence(s.memory.Last()))

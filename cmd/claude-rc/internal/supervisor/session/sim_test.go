@@ -28,8 +28,9 @@ type sim struct {
 
 	seen     watch.Observation // what there is to see
 	alive    bool
-	mute     bool // it draws nothing, answers no knock, and is deaf to SIGTERM
-	immortal bool // it outlives SIGKILL
+	mute     bool          // it draws nothing, answers no knock, and is deaf to SIGTERM
+	immortal bool          // it outlives SIGKILL
+	stride   time.Duration // the least time between two looks, which a test of many hours may raise
 	offline  bool
 	endsAt   time.Time
 	startErr error
@@ -206,7 +207,7 @@ func (s *sim) exit(status int) {
 // pass lets time pass, as the supervisor's loop would.
 func (s *sim) pass(d time.Duration) {
 	for end := s.now.Add(d); s.now.Before(end); {
-		s.now = s.now.Add(s.NextTick(s.now))
+		s.now = s.now.Add(max(s.NextTick(s.now), s.stride))
 		if s.seen.Status.State == watch.Busy {
 			s.draw()
 		}
