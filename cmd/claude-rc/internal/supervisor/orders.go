@@ -5,6 +5,7 @@ import (
 	"os"
 	"time"
 
+	"claude-rc/cmd/claude-rc/internal/supervisor/approval"
 	"claude-rc/cmd/claude-rc/internal/supervisor/control"
 	"claude-rc/cmd/claude-rc/internal/supervisor/session"
 	"claude-rc/notify"
@@ -19,6 +20,10 @@ func (s *Supervisor) answer(ctx context.Context, r control.Request, peer int) (r
 			reply.Text = why
 		case r.Verb == order.Screen || r.Verb == order.Press:
 			reply = s.answerKeypad(ctx, r.Order, peer)
+		case r.Verb == approval.Ask:
+			reply = s.answerHook(ctx, r.Body, peer)
+		case r.Verb == order.Answer:
+			reply = s.answerPrompt(ctx, r.Order, peer)
 		case r.Verb == order.Say:
 			reply = s.say(ctx, r.Order, peer)
 		default:

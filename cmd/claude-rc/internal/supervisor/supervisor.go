@@ -6,10 +6,12 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"slices"
 	"time"
 
 	"claude-rc/cmd/claude-rc/internal/config"
 	"claude-rc/cmd/claude-rc/internal/supervisor/alerts"
+	"claude-rc/cmd/claude-rc/internal/supervisor/approval"
 	"claude-rc/cmd/claude-rc/internal/supervisor/control"
 	"claude-rc/cmd/claude-rc/internal/supervisor/sensor"
 	"claude-rc/cmd/claude-rc/internal/supervisor/session"
@@ -38,6 +40,7 @@ type Supervisor struct {
 	session    *session.Session
 	seat       *bot.Seat // nil unless commands are on
 	keypad     keypad
+	prompts    approval.Pending
 	name       nameClaim
 	health     health
 	calls      chan func(now time.Time)
@@ -60,7 +63,7 @@ func (s *Supervisor) Run(ctx context.Context) (status int, err error) {
 	}
 
 	s.launcher = launcher.Open(launcher.Config{
-		Path: s.Claude.Path, Env: s.Claude.Env, KillGrace: s.Settings.KillGrace, Stdin: os.Stdin, Stdout: os.Stdout,
+		Path: s.Claude.Path, Env: slices.Concat(s.Claude.Env, s.hookEnvironment()), KillGrace: s.Settings.KillGrace, Stdin: os.Stdin, Stdout: os.Stdout,
 		KeepScreen: s.Settings.RemoteKeys,
 		// A suspended process must not hold the bot, or a channel's queue, that other tabs need.
 		Pause: func() func() {
@@ -93,7 +96,7 @@ func (s *Supervisor) sessionConfig() session.Config {
 	settings := s.Settings
 	config := session.Config{
 		Rules: settings.Rules, MaxBackoff: settings.MaxBackoff, NoRestart: settings.NoRestart, AutoContinue: settings.AutoContinue,
-		AskAfter: settings.AskAfter, FinishedAfter: settings.FinishedAfter, Log: s.Log, Name: s.claimName,
+		AskAfter: settings.AskAfter, FinishedAfter: settings.FinishedAfter, Log: s.Log, Name: s.claimName, Offer: s.offer,
 	}
 	config.Rules.KeepPrompts = settings.WaitsAtPrompt()
 	return config
