@@ -100,7 +100,7 @@ const echoKeys = "echo ready; exec cat"
 func TestOrdersForAnEarlierRunDoNothing(t *testing.T) {
 	b := openTab(t)
 	b.show()
-	old, run := b.secondRun(echoKeys, `trap 'echo resized' WINCH; echo ready; while :; do read -r line && echo "got $line."; done`)
+	old, run := b.secondRun(echoKeys, `trap 'echo resized' WINCH; echo ready; while :; do read -r line && echo "got $line." && [ "$line" = 3 ] && exit; done`)
 	b.Stop(old)
 	b.Probe(old, patience)
 	if b.Press(old, "1") || b.Snapshot(old) != "" {
@@ -115,6 +115,10 @@ func TestOrdersForAnEarlierRunDoNothing(t *testing.T) {
 	}
 	b.Probe(run, patience)
 	b.awaitScreen(run, "resized")
+	b.typeKeys("3\r")
+	if got, want := b.next(), (Exited{Run: run}); got != want {
+		t.Errorf("the new run was stopped: got %+v, want %+v", got, want)
+	}
 }
 
 func TestKeysAtAStaleScreenAreDropped(t *testing.T) {
