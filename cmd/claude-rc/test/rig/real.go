@@ -45,10 +45,23 @@ func (w *World) UseRealClaude(script func(Request) Reply, projects ...string) *M
 		"hasCompletedOnboarding": true, "hasSeenAutoDefaultNudge": true, "projects": trusted,
 		"customApiKeyResponses": object{"approved": []string{key[len(key)-20:]}},
 	})
-	w.writeJSON(".claude/settings.json", object{
-		"permissions": object{"defaultMode": "default", "allow": []string{"Bash(sleep:*)", "Bash(sh:*)", "Agent", "mcp__slow"}},
-	})
+	w.SetDefaultMode("default")
 	return model
+}
+
+// SetDefaultMode writes the real Claude Code's settings, with the mode that it starts in.
+func (w *World) SetDefaultMode(mode string) {
+	w.writeJSON(".claude/settings.json", object{
+		"permissions": object{"defaultMode": mode, "allow": []string{"Bash(sleep:*)", "Bash(sh:*)", "Agent", "mcp__slow"}},
+	})
+}
+
+// Wrap puts a shell script in the place of the real Claude Code, whose path it has in $claude.
+func (w *World) Wrap(script string) {
+	path := filepath.Join(w.Home, "claude-wrapper")
+	w.Write(path, "#!/bin/sh\nclaude='"+RealClaude()+"'\n"+script+"\n")
+	Must(w.T, os.Chmod(path, 0o700))
+	w.Set("claude=" + path)
 }
 
 func (w *World) writeJSON(name string, value object) {
