@@ -14,6 +14,7 @@ import (
 	"claude-rc/cmd/claude-rc/test/rig"
 	"claude-rc/notify/order"
 	"claude-rc/notify/telegram/telegramtest"
+	"claude-rc/watch"
 )
 
 // argumentsOfClaude returns what ps shows of a resumed Claude.
@@ -47,9 +48,8 @@ func TestRealWorktreeIsMadeOnce(t *testing.T) {
 
 	model.AwaitRequest(resumePrompt, 1)
 	equal(t, "worktrees", len(worktrees()), 1)
-	dir, err := (&process.Process{Pid: int32(claudeOf(w, "idle").PID)}).Cwd()
-	rig.Must(t, err)
-	equal(t, "the file in Claude's folder", rig.Read(filepath.Join(dir, "uncommitted")), "work")
+	status, _ := watch.Dir(filepath.Join(w.Home, ".claude")).Status(claudeOf(w, "idle").PID)
+	equal(t, "the file in Claude's folder", rig.Read(filepath.Join(status.Dir, "uncommitted")), "work")
 }
 
 func TestRealHiddenOptionDoesNotReplayThePrompt(t *testing.T) {
