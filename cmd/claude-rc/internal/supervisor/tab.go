@@ -21,6 +21,8 @@ type tab struct {
 	log    *slog.Logger
 	run    int
 
+	ownArgs func() []string // what we add to each run, apart from the user's command line
+
 	dir, runDir string         // the project's folder, and the one for our own files
 	setting     resume.Setting // without its Args
 	attached    bool           // The file of setting.Attachment is on disk.
@@ -29,6 +31,7 @@ type tab struct {
 func (s *Supervisor) newTab(ctx context.Context) *tab {
 	t := &tab{Launcher: s.launcher, sensor: sensor.New(s.Claude, s.Settings.Rules), log: s.Log, dir: s.Dir, runDir: s.Home.Run()}
 	t.setting = resume.Setting{Prompt: s.Settings.ResumePrompt, SettingsBypass: resume.SettingsBypass(s.Claude.Dir())}
+	t.ownArgs = s.hookArguments
 	t.sensor.Screen = func() string { return t.Snapshot(t.run) }
 	known := launcher.KnownOptions()
 	t.args.Store(new(launcher.ParseArgs(s.Args, known)))
@@ -54,7 +57,7 @@ func (t *tab) Start(now time.Time, plan resume.Plan) (int, error) {
 	}
 	t.attach(plan.Attachment())
 	args, prompt := plan.Command(t.Setting())
-	run, err := t.Launcher.Start(args)
+	run, err := t.Launcher.Start(append(t.ownArgs(), args...))
 	if err != nil {
 		t.detach()
 		return 0, err
