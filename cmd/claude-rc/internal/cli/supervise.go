@@ -45,7 +45,11 @@ func supervise(cmd *cobra.Command, args []string) error {
 
 	warnings := doctor.Doctor{Settings: a.settings, Claude: claude}.BeforeStart(names)
 	for _, w := range warnings {
-		warn(w.Text + " " + w.Cure)
+		a.log.Warn(w.Text)
+		// With nobody at a terminal, an alert will say it, if one can reach the user.
+		if isTerminal(os.Stderr) || !config.ReachesPhone(names) {
+			warn(w.Text + " " + w.Cure)
+		}
 	}
 	if setUp || len(warnings) > 0 {
 		a.giveTimeToRead()

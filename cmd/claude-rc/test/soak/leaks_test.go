@@ -64,8 +64,9 @@ func (s *session) dissect() holdings {
 }
 
 // allowance is for what is bounded: up to two idle connections to each of two servers,
-// and two more to the history, whose descriptors SQLite keeps for reuse.
-var allowance = map[string]int{"socket:[N]": 4, "net/http.(*Transport).dialConn": 2 * 4, "history.db": 2}
+// and two more to the history, whose descriptors SQLite keeps for reuse. After a terminal
+// has slept, timers' goroutines stand in for the relay's two readers.
+var allowance = map[string]int{"socket:[N]": 4, "net/http.(*Transport).dialConn": 2 * 4, "history.db": 2, "time.goFunc": 2}
 
 func excess(t *testing.T, held, usual map[string]int) (total int) {
 	for what, n := range held {
