@@ -107,7 +107,7 @@ func insertAlert(tx *sql.Tx, a Alert) (id int64, err error) {
 type Query struct {
 	Since   time.Time
 	AfterID int64
-	Project string // in any case of ASCII letters
+	Project string // or a session's name, in any case of ASCII letters
 	Kinds   []Kind
 	Failed  bool // with a delivery that has failed, or is being retried
 	Queued  bool // with a delivery that is still to be made
@@ -126,7 +126,8 @@ func (q Query) where() (clause string, args []any) {
 	}
 	kinds, _ := json.Marshal(q.Kinds)
 	add(!q.Since.IsZero(), "a.time >= ?", q.Since.UnixMilli())
-	add(q.Project != "", "a.project = ? COLLATE NOCASE", q.Project)
+	add(q.Project != "", `(a.project = ? COLLATE NOCASE OR
+		(SELECT options ->> 'name' FROM alert_options WHERE alert = a.id) = ? COLLATE NOCASE)`, q.Project, q.Project)
 	add(len(q.Kinds) > 0, "a.kind IN (SELECT value FROM json_each(?))", string(kinds))
 	add(q.Failed, "a.id IN (SELECT alert FROM deliveries WHERE state != 'sent' AND error != '')")
 	add(q.Queued, "a.id IN (SELECT alert FROM deliveries WHERE state = 'queued')")

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -25,7 +26,7 @@ type Command struct {
 func Commands() []Command {
 	return []Command{
 		{Name: "status", Help: "What each session is doing", answer: (*Server).status},
-		{Name: "history", Help: "The latest alerts", answer: (*Server).history},
+		{Name: "history", Help: "What needs you, what finished, and the latest alerts", answer: (*Server).history},
 		{Name: "restart", Help: "Restart a session and resume its conversation", verb: order.Restart},
 		{Name: "pause", Help: "Turn automatic restarts off", verb: order.Pause},
 		{Name: "resume", Help: "Turn automatic restarts on", verb: order.Resume},
@@ -81,16 +82,19 @@ func (s *Server) status(ctx context.Context, name string) (lines []string) {
 	return lines
 }
 
-func (s *Server) history(_ context.Context, project string) (lines []string) {
-	const shown = 12
+func (s *Server) history(ctx context.Context, project string) (lines []string) {
+	const shown = 6
 	alerts, err := s.History(notify.Query{Project: project, Limit: shown})
-	if err != nil {
+	now := time.Now()
+	summary, unread := notify.ReadSummary(s.History, project, s.Sessions.List(ctx), time.Time{}, now)
+	if err := cmp.Or(err, unread); err != nil {
 		return []string{"Cannot read the history: " + err.Error()}
 	} else if len(alerts) == 0 {
 		return []string{"No alerts yet."}
 	}
+	lines = append(summary.Lines(now), "Latest alerts")
 	for _, a := range alerts {
-		lines = append(lines, a.Time.Format("Jan 2 15:04  ")+a.Title)
+		lines = append(lines, notify.Moment(a.Time, now)+"  "+a.Title)
 	}
 	return lines
 }

@@ -98,7 +98,7 @@ func TestCommands(t *testing.T) {
 	equal(t, "starts while paused", tab.Starts(), 1)
 	ask(w, "/resume", "Automatic restarts are on")
 	w.AwaitMessage(0, "is back")
-	ask(w, "/history", "app was killed")
+	contains(t, ask(w, "/history", "app was killed").Text, "Nothing needs you.")
 	equal(t, "keys that reached Claude", len(tab.Events("keys")), 0)
 }
 
