@@ -43,6 +43,7 @@ func supervise(cmd *cobra.Command, args []string) error {
 		return err
 	}
 
+	_ = a.home.Make() // before the log makes it with a looser mode; opening the history reports a failure
 	warnings := doctor.Doctor{Settings: a.settings, Claude: claude}.BeforeStart(names)
 	for _, w := range warnings {
 		a.log.Warn(w.Text)
