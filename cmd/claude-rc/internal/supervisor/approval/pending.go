@@ -82,8 +82,8 @@ func (p *Pending) Observe(run int, o watch.Observation) {
 		return
 	}
 	// The status stays the same until the last of several prompts is answered, so it does not say which have been.
-	calls, settled := o.Conversation.Calls, o.Now.Sub(standing[len(standing)-1].arrived) > dialogTime
-	oneHasRun := settled && calls > 0 && calls < len(p.answerable())
+	c, settled := o.Conversation, o.Now.Sub(standing[len(standing)-1].arrived) > dialogTime
+	oneHasRun := settled && (c.Pending == "" || c.Calls < len(p.answerable()))
 	for _, q := range standing {
 		if oneHasRun || o.Terminal.LastKey.After(q.arrived) {
 			q.release()

@@ -25,6 +25,7 @@ type timeline struct {
 func newTimeline(t *testing.T) *timeline {
 	l := &timeline{T: t, run: 1}
 	l.o.Now, l.o.Legibility = time.UnixMilli(1798217994232), watch.Understood
+	l.o.Conversation = watch.Conversation{Calls: 3, Pending: "ids"}
 	return l.after(0, watch.Busy)
 }
 
@@ -163,7 +164,6 @@ func TestToolsThatAskAtOnceAreOfferedInTurn(t *testing.T) {
 	l := newTimeline(t)
 	first, second := l.ask("one"), l.after(10*ms).ask("two")
 	third := l.after(300*ms, watch.Waiting).after(time.Second).ask("three")
-	l.o.Conversation.Calls = 3
 	l.press(l.after(time.Minute).offers("one"), "Deny", "Denied")
 	l.press(l.offers("two"), "Allow once", "Allowed")
 	l.offers("three")
@@ -174,8 +174,9 @@ func TestToolsThatAskAtOnceAreOfferedInTurn(t *testing.T) {
 
 func TestDoubtAboutWhichWasAnsweredLetsAllGo(t *testing.T) {
 	for name, doubt := range map[string]func(*timeline){
-		"a key":        func(l *timeline) { l.key() },
-		"a call ended": func(l *timeline) { l.o.Conversation.Calls = 1 },
+		"a key":                     func(l *timeline) { l.key() },
+		"a call ended":              func(l *timeline) { l.o.Conversation.Calls = 1 },
+		"only subagents have calls": func(l *timeline) { l.o.Conversation.Pending = "" },
 	} {
 		t.Run(name, func(t *testing.T) {
 			l := newTimeline(t)
