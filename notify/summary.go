@@ -47,7 +47,7 @@ func NewSummary(alerts []Alert, running []order.Session, since, now time.Time) S
 		if loss := in.loss(); loss != "" {
 			s.Lost = append(s.Lost, Item{Time: end.Time, Title: end.Label() + ": " + loss})
 		}
-		if _, again := relapsed[end.Incident]; !again && in.curedAlone() {
+		if _, again := relapsed[end.Incident]; !again && in.curedAlone(alerts) {
 			s.Cured++
 		}
 	}
@@ -130,11 +130,14 @@ func (in Incident) awaitsUser() bool {
 	return atPrompt || last.Kind == GaveUp || last.Urgency() == Urgent
 }
 
-func (in Incident) curedAlone() bool {
-	end, _ := in.Closing()
+func (in Incident) curedAlone(all []Alert) bool {
+	end, closed := in.Closing()
 	_, stalled := in.stall()
 	_, helped := in.find(func(a Alert) bool { return a.Kind == Command && a.Reason == string(order.Restart) })
-	return stalled && !helped && (end.Kind == Resumed || end.Cure != "")
+	restartWithin := func(a Alert) bool { // as in an outage, where it is an incident of its own
+		return a.Cure == restartCure && a.source() == end.source() && a.Reason == end.Reason && a.Time.After(in[0].Time) && a.Time.Before(end.Time)
+	}
+	return closed && stalled && !helped && (end.Kind == Resumed || end.Cure != "" || end.Kind == Cleared && slices.ContainsFunc(all, restartWithin))
 }
 
 // firstReleaseLosses is what that release's bodies say of a loss, and the same for a list.
