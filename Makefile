@@ -24,7 +24,7 @@ FAULTS   ?= 1000
 SEED     ?= 1
 FUZZTIME ?= 30s
 
-.PHONY: build install demo test test-race test-real test-modes record test-peers test-dist lint vet bench soak fuzz dist clean
+.PHONY: build install demo test test-race test-real test-modes record wording test-peers test-dist lint vet bench soak fuzz dist clean
 
 build:
 	$(BUILD) -o .build/claude-rc ./cmd/claude-rc
@@ -63,6 +63,10 @@ test-modes: build $(REAL_CLAUDE)
 # record writes the files that the tests of watch read, from sessions of the real Claude Code.
 record: build $(REAL_CLAUDE) $(OLD_CLAUDE)
 	$(REAL) -parallel 3 -run '^TestRecord$$' $(TESTS)/e2e -record '$(CURDIR)/watch/testdata/recorded'
+
+# wording rewrites the file that holds every alert and reply.
+wording:
+	UPDATE_WORDING=1 go test -count=1 -vet=off -p 1 -run 'Wording$$' ./cmd/...
 
 test-peers: build
 	$(BUILT) -exec "'$(CURDIR)/.ci/peers'" -run '^TestPeer' $(TESTS)/e2e

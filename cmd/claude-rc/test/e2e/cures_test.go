@@ -9,9 +9,9 @@ import (
 	"claude-rc/notify/order"
 )
 
-func silent(w *rig.World, last string) {
+func endsInSilence(w *rig.World) {
 	w.T.Helper()
-	w.AwaitMessage(0, last)
+	w.AwaitMessage(0, "is going on")
 	for _, m := range w.Telegram.Messages() {
 		equal(w.T, "silent: "+m.Text, m.Silent, true)
 	}
@@ -32,7 +32,7 @@ func TestPassingErrorIsNudgedInSilence(t *testing.T) {
 			contains(t, w.Run("status").Out, "nudge at ", "which worked")
 			equal(t, "Claude and its job", len(tab.Survivors()), 2)
 			leftAlone(tab, "stalled stalled cleared")
-			silent(w, "is going on")
+			endsInSilence(w)
 			equal(t, "messages", len(w.Telegram.Messages()), 2)
 		})
 	}
@@ -53,7 +53,7 @@ func TestRestartTakesThePlaceOfANudge(t *testing.T) {
 			tab := w.Open("app", append(prepare(w), "do error 529 Overloaded")...)
 			w.AwaitKinds("stalled killed resumed cleared")
 			equal(t, "notes", len(tab.Events("sent")), 0)
-			silent(w, "is going on")
+			endsInSilence(w)
 		})
 	}
 }

@@ -40,7 +40,7 @@ func (n *Narrator) Asking(s Scene, v watch.Verdict, offer Offer) {
 	if v.Cause == watch.CauseWaiting && v.Delay != watch.NoDelay {
 		body += " " + outlook(s.Now, v)
 	} else if v.Cause == watch.CauseWaiting && !v.Due.IsZero() {
-		body = "Unless you answer, it is restarted " + In(v.Due.Sub(s.Now)) + "."
+		body = "Unless you answer, it is restarted " + In(v.Due.Sub(s.Now)) + when(v.Work, ", or later if its background work is active") + "."
 	}
 	n.say(s.titled(n.label()+" "+asks(s, offer)+" on "+n.Host), in, notify.Asking, string(watch.CauseWaiting), body)
 }
@@ -81,6 +81,6 @@ type Task struct {
 func (n *Narrator) Finished(s Scene, t Task) {
 	title := n.label() + " finished after " + notify.Span(t.Took) + " on " + n.Host
 	n.say(s.titled(title), &incident{}, notify.Finished, "finished", sentences("Claude is waiting for your next message.",
-		counted(t.Cures, "It was got going again once on the way.", "It was got going again %d times on the way."),
+		counted(t.Cures, "claude-rc stepped in once on the way.", "claude-rc stepped in %d times on the way."),
 		counted(t.Jobs, "A background job is still running.", "%d background jobs are still running.")))
 }

@@ -74,7 +74,7 @@ func (n *Narrator) Repeat(now time.Time, run int) {
 	for len(n.repeats) > 0 && now.Sub(n.repeats[0].Time) >= repeatAfter {
 		a := n.repeats[0]
 		n.repeats = n.repeats[1:]
-		a.Body = "Since " + a.Time.Format("15:04") + ": " + a.Body
+		a.Body = "At " + a.Time.Format("15:04") + ": " + a.Body
 		a.Time, a.Run, a.Title, a.Loss = now, run, RepeatPrefix+a.Title, ""
 		n.Post(a)
 	}

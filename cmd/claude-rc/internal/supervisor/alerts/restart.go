@@ -67,6 +67,9 @@ func (n *Narrator) Killed(s Scene, k Kill, next Sequel) string {
 func (n *Narrator) Crashed(s Scene, what string, next Sequel) string {
 	body := sentences(what, next.String())
 	s.Link = watch.LinkDown
+	if !n.trouble.isNews(topic{kind: notify.Crashed}) && s.Level == notify.LevelOfKind { // the first of a series has made the sound
+		s.Level = notify.LevelSilent
+	}
 	n.say(s, &n.trouble, notify.Crashed, reasonCrash, body)
 	return body
 }

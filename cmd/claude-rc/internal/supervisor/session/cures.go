@@ -37,7 +37,9 @@ func (r *cureRecord) settle(result cureResult) {
 // beginCure records a cure that the user has not asked for.
 func (s *Session) beginCure(now time.Time, cure alerts.Cure, try int) {
 	s.lastCure = cureRecord{cure: cure, at: now, result: underWay, try: try}
-	s.task.cured()
+	if cure != alerts.Restart { // a restart is counted once it is known whether there is work to go on with
+		s.countCure(now, s.memory.Last(), cure)
+	}
 }
 
 // treat tells of the verdicts, and begins the smallest cure that is due.
@@ -51,7 +53,7 @@ func (s *Session) treat(now time.Time) {
 		s.outage.next = alerts.Outage{}
 		s.narrator.Work(scene, s.work)
 	}
-	if s.work.Cause != watch.CauseLogin || s.link.Action == watch.Restart { // otherwise one alert names the cure for both
+	if s.linkIsWorthTelling() {
 		s.narrator.Link(scene, s.link)
 	}
 
@@ -66,6 +68,13 @@ func (s *Session) treat(now time.Time) {
 	default:
 		s.restartFor(now, s.work)
 	}
+}
+
+// linkIsWorthTelling is false where the alert about the login names the cure for both,
+// and for the moment that it takes to find out whether a restart can cure the link.
+func (s *Session) linkIsWorthTelling() bool {
+	checking := s.link.AskNetwork && s.memory.Last().Online == watch.Unasked && s.link.For < s.config.Rules.Link+effectTime
+	return s.link.Action == watch.Restart || s.work.Cause != watch.CauseLogin && !checking
 }
 
 func (s *Session) restartFor(now time.Time, v watch.Verdict) {

@@ -85,6 +85,8 @@ func (s *Session) nextCure(now time.Time) string {
 		return "no restart while its work uses the processor"
 	case v.Delay == watch.DelayStep:
 		return "no restart while its step shows life"
+	case v.Delay == watch.DelayHelper:
+		return "no restart for now, while an MCP server uses the processor"
 	case v.Delay == watch.DelayUnknown:
 		return "no restart while its processes cannot be read"
 	case v.Cause == watch.CauseBusy && v.Action == watch.Leave && s.memory.SinceProgress() < s.config.Rules.Busy/2:

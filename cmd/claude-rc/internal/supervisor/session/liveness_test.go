@@ -45,6 +45,8 @@ func onResume(strike func(*sim)) func(*sim) bool {
 	})
 }
 
+func neverStarts(s *sim) { s.mute, s.seen.Terminal.Cooked = true, true }
+
 func crashesSoon(s *sim) {
 	s.become(watch.Busy)
 	s.after(10*time.Second, func() { s.exit(137) })
@@ -86,7 +88,7 @@ var faults = []fault{
 	{"an overload", true, failsWith(watch.CauseOverload)},
 	{"a dropped stream", true, failsWith(watch.CauseNetwork)},
 	{"a usage limit with no time", true, failsWith(watch.CauseLimit)},
-	{"a start that hangs", true, onResume(func(*sim) {})},
+	{"a start that hangs", true, onResume(neverStarts)},
 	{"a dropped link", true, func(s *sim) bool { s.dropLink(); return false }},
 	{"a freeze after the turn", true, func(s *sim) bool {
 		s.seen.Signs.Knock.Answers = 1

@@ -61,7 +61,9 @@ func (s *Session) obeyRestart(now time.Time, o order.Order) (done bool, text str
 }
 
 func (s *Session) obeyWait(now time.Time, o order.Order) (done bool, text string) {
-	if !s.state.name.watched() {
+	if s.state.name == down {
+		return false, "Claude Code is not running, and no restart is coming."
+	} else if !s.state.name.watched() {
 		return false, "It is too late: the restart has begun."
 	}
 	s.memory.Hold(now.Add(order.WaitTime))

@@ -159,6 +159,7 @@ func (s *Session) awaitReceipt(now time.Time) {
 // noteWasLost has a restart take the place of the same try.
 func (s *Session) noteWasLost(now time.Time) {
 	s.lastCure.settle(failed)
+	s.task.cures--
 	s.outage.noInbox, s.outage.tries = true, max(0, s.outage.tries-1)
 	s.enter(now, state{name: watching})
 	s.narrator.NoteLost(s.scene(now))

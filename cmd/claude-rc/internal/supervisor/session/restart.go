@@ -91,6 +91,9 @@ func (s *Session) exited(now time.Time, e launcher.Exited) {
 	if was.name != resuming && s.memory.Up() {
 		s.linkWasUp = s.linkWasUp && was.name == reconnecting || s.memory.Link() == watch.LinkUp || s.memory.Link() == watch.LinkDown
 	}
+	if unasked := !e.Asked || was.verdict.Cause != ""; unasked && s.memory.Up() && s.plan.SessionID != "" && !s.plan.Idle {
+		s.countCure(now, last, alerts.Restart)
+	}
 	kill := alerts.Kill{Verdict: was.verdict, Forced: e.Forced, Jobs: was.before.Commands + was.before.Conversation.Tasks, Plan: s.plan}
 	switch {
 	case s.config.Foreign:
@@ -115,7 +118,6 @@ func (s *Session) killed(now time.Time, kill alerts.Kill) {
 
 func (s *Session) crashed(now time.Time, what string) {
 	s.lastCure.settle(failed)
-	s.task.cured()
 	scene, halted := s.scene(now), alerts.Sequel{Halted: true}
 	switch {
 	case s.config.NoRestart:

@@ -80,6 +80,7 @@ func (s *sim) Start(now time.Time, plan resume.Plan) (int, error) {
 	s.starts, s.plans = append(s.starts, now), append(s.plans, plan)
 	c, keys := &s.seen.Conversation, s.seen.Terminal
 	c.Legibility, c.EverFound, c.Prompted, c.Failure, c.Queued, c.Calls, c.ModeAt = watch.Understood, true, true, watch.Failure{}, nil, 0, now
+	c.Jobs, c.Tasks = nil, 0
 	status := watch.Status{SessionID: "id", State: watch.Idle, Bridge: "session_1", Inbox: "inbox"}
 	s.seen = watch.Observation{
 		Files:    watch.Files{Legibility: watch.Understood, Status: status, Conversation: *c},

@@ -64,9 +64,14 @@ func (s *Session) followTask(now time.Time) {
 	s.task = task{}
 }
 
-// cured counts a cure, which has the end of the task told whatever its length.
-func (t *task) cured() {
-	if !t.began.IsZero() {
-		t.cures++
+// countCure has the end of the task told, whatever its length. The task may be too young to have been seen.
+func (s *Session) countCure(now time.Time, last watch.Observation, cure alerts.Cure) {
+	if s.task.began.IsZero() {
+		s.task = task{began: now}
+	}
+	s.task.cures++
+	s.task.goodTurns, s.task.settled = last.Conversation.GoodTurns, false
+	if cure == alerts.EndHook { // the turn's last reply came before its hook
+		s.task.goodTurns--
 	}
 }
