@@ -19,6 +19,7 @@ type Command struct {
 	Help string
 
 	verb   order.Verb
+	serve  func(s *Server, ctx context.Context, r Request)
 	answer func(s *Server, ctx context.Context, argument string) (lines []string)
 }
 
@@ -30,6 +31,7 @@ func Commands() []Command {
 		{Name: "restart", Help: "Restart a session and resume its conversation", verb: order.Restart},
 		{Name: "pause", Help: "Turn automatic restarts off", verb: order.Pause},
 		{Name: "resume", Help: "Turn automatic restarts on", verb: order.Resume},
+		{Name: "open", Help: "Bring back a session that is not running (needs the service)", serve: (*Server).open},
 		{Name: "screen", Help: "See the terminal and press a key (needs --remote-keys)", verb: order.Screen},
 		{Name: "help", Help: "List the commands", answer: (*Server).help},
 	}
@@ -50,7 +52,10 @@ func (s *Server) command(ctx context.Context, r Request) {
 	if i := slices.IndexFunc(all, func(c Command) bool { return c.Name == r.Name }); i >= 0 {
 		c = all[i]
 	}
-	if c.answer == nil {
+	if c.serve != nil {
+		c.serve(s, ctx, r)
+		return
+	} else if c.answer == nil {
 		s.choose(ctx, c, r)
 		return
 	}

@@ -39,6 +39,7 @@ func failed(err error) error {
 // Main runs a command line and returns the exit status.
 func Main(version string, args []string) int {
 	defer flushLog()
+	repairTerminal()
 	root := newRoot(version)
 	root.SetArgs(route(root, args))
 	err := root.Execute()
@@ -74,7 +75,7 @@ a variable (CLAUDE_RC_BUSY_TIMEOUT) and a key in ~/.claude-rc/config.toml (busy_
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	addSettings(root)
-	root.AddCommand(historyCommand(), statusCommand(), restartCommand(), setupCommand(), testCommand(),
+	root.AddCommand(historyCommand(), statusCommand(), restartCommand(), resumeCommand(), serviceCommand(), setupCommand(), testCommand(),
 		doctorCommand(), watchCommand(), hookCommand(), desktopCommand())
 	addHelp(root, version)
 	return root

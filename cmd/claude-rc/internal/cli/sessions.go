@@ -37,6 +37,7 @@ func statusCommand() *cobra.Command {
 			default:
 				report.Status(os.Stdout, style(), sessions)
 			}
+			listCutOff()
 			return nil
 		},
 	}

@@ -14,6 +14,8 @@ import (
 	"claude-rc/cmd/claude-rc/internal/cli/doctor"
 	"claude-rc/cmd/claude-rc/internal/config"
 	"claude-rc/cmd/claude-rc/internal/supervisor"
+	"claude-rc/cmd/claude-rc/internal/supervisor/record"
+	"claude-rc/cmd/claude-rc/internal/supervisor/sensor"
 	"claude-rc/launcher"
 	"claude-rc/notify"
 )
@@ -38,11 +40,19 @@ func supervise(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return fmt.Errorf("cannot find the current folder: %w", err)
 	}
-	names, setUp, err := a.chooseChannels(cmd.Context())
+	names, err := a.prepare(cmd.Context(), claude, a.mentionCutOff(dir))
 	if err != nil {
 		return err
 	}
+	return runTab(cmd.Context(), a.newTab(claude, names, newRecord(cmd, claude, dir, args)))
+}
 
+// prepare chooses the channels, and warns of what would defeat a session. Noted says that something has been written already.
+func (a *app) prepare(ctx context.Context, claude sensor.Claude, noted bool) ([]notify.Name, error) {
+	names, setUp, err := a.chooseChannels(ctx)
+	if err != nil {
+		return nil, err
+	}
 	_ = a.home.Make() // before the log makes it with a looser mode; opening the history reports a failure
 	warnings := doctor.Doctor{Settings: a.settings, Claude: claude}.BeforeStart(names)
 	for _, w := range warnings {
@@ -52,19 +62,25 @@ func supervise(cmd *cobra.Command, args []string) error {
 			warn(w.Text + " " + w.Cure)
 		}
 	}
-	if setUp || len(warnings) > 0 {
+	if noted || setUp || len(warnings) > 0 {
 		a.giveTimeToRead()
 	}
+	return names, nil
+}
 
+// newTab puts together the supervisor of a session. The caller must give it to runTab.
+func (a *app) newTab(claude sensor.Claude, names []notify.Name, r record.Record) *supervisor.Supervisor {
 	debug.SetGCPercent(gcPercent)
 	outbox := a.openOutbox(names)
-	services := supervisor.NewServices(a.settings, outbox, claude.Env, a.log)
-	defer closeOutbox(outbox, services)
-	tab := &supervisor.Supervisor{
-		Settings: a.settings, Home: a.home, Claude: claude, Args: args, Dir: dir, Log: a.log,
-		Outbox: outbox, Services: services, Telegram: a.telegram, Narrator: narrator(dir, outbox.Post),
+	return &supervisor.Supervisor{
+		Settings: a.settings, Home: a.home, Claude: claude, Args: r.Args, Dir: r.Dir, Record: r, Log: a.log, Outbox: outbox,
+		Services: supervisor.NewServices(a.settings, outbox, claude.Env, a.log), Telegram: a.telegram, Narrator: narrator(r.Dir, outbox.Post),
 	}
-	status, err := tab.Run(cmd.Context())
+}
+
+func runTab(ctx context.Context, tab *supervisor.Supervisor) error {
+	defer closeOutbox(tab.Outbox, tab.Services)
+	status, err := tab.Run(ctx)
 	if err != nil {
 		return exit{statusNoClaude, fmt.Errorf("%w; check the program that --claude names", err)}
 	}

@@ -30,6 +30,7 @@ func (s *Supervisor) loop() int {
 			s.step(call)
 		case event := <-s.launcher.Events():
 			s.Log.Info("event", "type", fmt.Sprintf("%T", event), "detail", event)
+			s.recording.follow(event)
 			if !s.step(func(now time.Time) { s.session.Handle(now, event) }) {
 				s.alertBroken() // an event does not come again, as a tick does
 			}
@@ -38,6 +39,7 @@ func (s *Supervisor) loop() int {
 			return status
 		}
 		s.publishIdentity()
+		s.step(s.publishRecord)
 
 		// A call or an event may bring the next look forward, but must never put it off.
 		now := time.Now()

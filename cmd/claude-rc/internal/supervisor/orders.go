@@ -24,6 +24,8 @@ func (s *Supervisor) answer(ctx context.Context, r control.Request, peer int) (r
 			reply = s.answerHook(ctx, r.Body, peer)
 		case r.Verb == order.Answer:
 			reply = s.answerPrompt(ctx, r.Order, peer)
+		case r.Verb == order.Release:
+			reply = s.release(ctx, r.Order)
 		case r.Verb == order.Say:
 			reply = s.say(ctx, r.Order, peer)
 		default:

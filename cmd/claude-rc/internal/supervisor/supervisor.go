@@ -3,6 +3,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"claude-rc/cmd/claude-rc/internal/supervisor/alerts"
 	"claude-rc/cmd/claude-rc/internal/supervisor/approval"
 	"claude-rc/cmd/claude-rc/internal/supervisor/control"
+	"claude-rc/cmd/claude-rc/internal/supervisor/record"
 	"claude-rc/cmd/claude-rc/internal/supervisor/sensor"
 	"claude-rc/cmd/claude-rc/internal/supervisor/session"
 	"claude-rc/launcher"
@@ -34,6 +36,8 @@ type Supervisor struct {
 	Telegram *telegram.Client // nil unless it is one of the channels
 	Narrator *alerts.Narrator
 	Log      *slog.Logger
+	Record   record.Record // kept current on disk from now on
+	Resumed  bool          // the first run follows the record's plan
 
 	started    time.Time
 	launcher   *launcher.Launcher
@@ -43,6 +47,7 @@ type Supervisor struct {
 	prompts    approval.Pending
 	name       nameClaim
 	health     health
+	recording  recording
 	calls      chan func(now time.Time)
 	identities chan order.Session
 }
@@ -52,7 +57,7 @@ func (s *Supervisor) Run(ctx context.Context) (status int, err error) {
 	s.started, s.calls, s.identities = time.Now(), make(chan func(time.Time)), make(chan order.Session, 1)
 	s.Narrator.Tab = control.NewTabID()
 	s.name.dir = s.Home.Run()
-	s.Narrator.Name = s.claimName(launcher.ParseArgs(s.Args, launcher.KnownOptions()).Name())
+	s.Narrator.Name = s.claimName(cmp.Or(s.Record.Name, launcher.ParseArgs(s.Args, launcher.KnownOptions()).Name()))
 	s.Narrator.LinkOff = sensor.LinkOff(s.Claude.Getenv)
 	if s.Claude.Getenv(sensor.StatusOff) != "" {
 		s.Narrator.StatusOff = sensor.StatusOff
@@ -62,6 +67,7 @@ func (s *Supervisor) Run(ctx context.Context) (status int, err error) {
 		s.Services.Work = append(s.Services.Work, s.newBot().Run)
 	}
 
+	defer launcher.NoteTerminal(s.Home.Run(), os.Stdin, os.Stdout)()
 	s.launcher = launcher.Open(launcher.Config{
 		Path: s.Claude.Path, Env: slices.Concat(s.Claude.Env, s.hookEnvironment()), KillGrace: s.Settings.KillGrace, Stdin: os.Stdin, Stdout: os.Stdout,
 		KeepScreen: s.Settings.RemoteKeys,
@@ -81,7 +87,9 @@ func (s *Supervisor) Run(ctx context.Context) (status int, err error) {
 	defer close(s.identities)
 
 	defer s.name.release()
-	s.session, err = session.Start(time.Now(), s.sessionConfig(), s.newTab(ctx), s.Narrator)
+	tab := s.newTab(ctx)
+	defer s.startRecord(tab)()
+	s.session, err = session.Start(time.Now(), s.sessionConfig(), tab, s.Narrator)
 	if err != nil {
 		return 0, err
 	}
@@ -96,7 +104,7 @@ func (s *Supervisor) sessionConfig() session.Config {
 	settings := s.Settings
 	config := session.Config{
 		Rules: settings.Rules, MaxBackoff: settings.MaxBackoff, NoRestart: settings.NoRestart, AutoContinue: settings.AutoContinue,
-		AskAfter: settings.AskAfter, FinishedAfter: settings.FinishedAfter, Log: s.Log, Name: s.claimName, Offer: s.offer,
+		AskAfter: settings.AskAfter, FinishedAfter: settings.FinishedAfter, Log: s.Log, Name: s.claimName, Plan: s.firstPlan(), Offer: s.offer,
 	}
 	config.Rules.KeepPrompts = settings.WaitsAtPrompt()
 	return config

@@ -84,17 +84,18 @@ func TestQueuedAlertsAreSentByTheNextStart(t *testing.T) {
 	killed.Exit()
 
 	ended := w.Open("ended")
+	w.AwaitKinds(recovered + " cut_off")
 	ended.Phone("/exit")
 	equal(t, "status", ended.Exit(), 0)
-	ended.AwaitScreen("alerts still queued: 4 for telegram")
+	ended.AwaitScreen("alerts still queued: 5 for telegram")
 
 	w.Telegram.Refuse(nil)
 	w.Open("next")
 	last := int64(0)
-	for _, text := range []string{"killed stalled", "killed was killed", "killed is back", "ended ended"} {
+	for _, text := range []string{"killed stalled", "killed was killed", "killed is back", "killed was cut off", "ended ended"} {
 		last = w.AwaitMessage(last, text).ID
 	}
-	equal(t, "messages", last, 4)
+	equal(t, "messages", last, 5)
 }
 
 func TestHostileFolderNameStaysText(t *testing.T) {

@@ -49,7 +49,7 @@ type Doctor struct {
 
 // Examine runs every check.
 func (d Doctor) Examine(ctx context.Context) []Finding {
-	return slices.Concat(d.claude(ctx), d.variables(), d.statusFiles(), d.folder(), d.config(), d.channels(ctx), d.heartbeat(ctx), d.history(), d.sleep())
+	return slices.Concat(d.claude(ctx), d.variables(), d.statusFiles(), d.folder(), d.config(), d.channels(ctx), d.heartbeat(ctx), d.history(), d.records(), d.sleep())
 }
 
 // BeforeStart returns the problems that would defeat a session from its start, and that cost nothing to find.

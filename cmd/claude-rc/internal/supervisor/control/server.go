@@ -120,6 +120,10 @@ func (s *Server) answer(conn *net.UnixConn) {
 	if json.NewDecoder(io.LimitReader(conn, MaxRequestSize)).Decode(&request) != nil || !time.Now().Before(request.Until) {
 		return
 	}
+	// Every release lists whatever answers this as a session.
+	if s.tab == order.ServiceTab && request.Verb == order.Status {
+		return
+	}
 
 	ctx, cancel := context.WithDeadline(context.Background(), request.Until)
 	defer cancel()

@@ -1,0 +1,29 @@
+package doctor
+
+import (
+	"fmt"
+	"runtime"
+
+	"claude-rc/cmd/claude-rc/internal/service"
+	"claude-rc/cmd/claude-rc/internal/supervisor/control"
+	"claude-rc/cmd/claude-rc/internal/supervisor/record"
+)
+
+// records finds the sessions that wait to be brought back, and a service that should be running.
+func (d Doctor) records() (found []Finding) {
+	records, unreadable := record.StoreIn(d.Home).List()
+	for _, r := range records {
+		if r.IsCutOff() {
+			found = append(found, note(fmt.Sprintf("%s was %s, in %s.", r.Label(), r.State(), r.Dir), "Run `"+r.ResumeCommand()+"`.")...)
+		}
+	}
+	for _, bad := range unreadable {
+		found = append(found, note(fmt.Sprintf("The record %s cannot be used: %v.", bad.Path, bad.Cause), "`claude-rc --resume` finds its conversation.")...)
+	}
+	if _, running := control.Dir(d.Home.Run()).Service(); running {
+		found = append(found, fine("The service is running.")...)
+	} else if service.ManagerFor(runtime.GOOS, d.Getenv).Installed() {
+		found = append(found, problem("The service is installed, but is not running.", "Run `claude-rc service install`.")...)
+	}
+	return found
+}

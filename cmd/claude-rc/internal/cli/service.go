@@ -1,0 +1,192 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/spf13/cobra"
+
+	"claude-rc/cmd/claude-rc/internal/config"
+	"claude-rc/cmd/claude-rc/internal/service"
+	"claude-rc/cmd/claude-rc/internal/supervisor"
+	"claude-rc/cmd/claude-rc/internal/supervisor/control"
+	"claude-rc/notify"
+)
+
+func serviceCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "service", Short: "Answer the phone and bring sessions back when no tab is open", Args: notAPrompt(0),
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	add := func(name, short string, run func(*cobra.Command, config.Home, service.Manager) error) {
+		cmd.AddCommand(&cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
+			home, err := config.FindHome(os.Getenv)
+			if err != nil {
+				return err
+			}
+			return run(cmd, home, service.ManagerFor(runtime.GOOS, os.Getenv))
+		}})
+	}
+	add("install", "Have launchd or systemd run the service, and start it anew", installService)
+	add("uninstall", "Stop the service and remove it; its sessions go on", uninstallService)
+	add("status", "Show whether the service is installed and running", serviceStatus)
+	add("run", "Run the service in the foreground", runService)
+	return cmd
+}
+
+// program returns the path that this program was run by. A package manager keeps that
+// link in place through an upgrade, and not the file that it points to.
+func program() (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", fmt.Errorf("cannot find this program's path: %w", err)
+	}
+	named, _ := exec.LookPath(os.Args[0])
+	selfInfo, _ := os.Stat(self)
+	if info, _ := os.Stat(named); os.SameFile(info, selfInfo) {
+		return filepath.Abs(named)
+	}
+	return self, nil
+}
+
+func installService(cmd *cobra.Command, home config.Home, manager service.Manager) error {
+	channels, err := serviceChannels(home)
+	if err != nil {
+		return err
+	}
+	path, err := program()
+	if err == nil {
+		err = manager.Install(cmd.Context(), service.Unit{Program: path, Home: home})
+	}
+	if err != nil {
+		return failed(fmt.Errorf("cannot install the service: %w; without %s, keep `claude-rc service run` running in some other way", err, manager.Name))
+	}
+	fmt.Println("Installed " + notify.Plain(manager.File) + ".")
+
+	const patience, pause = 15 * time.Second, 50 * time.Millisecond
+	for deadline := time.Now().Add(patience); !serviceRuns(home); time.Sleep(pause) {
+		if time.Now().After(deadline) {
+			return failed(fmt.Errorf("%s has not started the service; see %s", manager.Name, home.Log()))
+		}
+	}
+	fmt.Println("The service is running. " + manager.Advice)
+	if !config.ReachesPhone(channels) {
+		warn("the service reaches no phone, since " + home.Config() + " has no channel for one; run `claude-rc setup`")
+	}
+	return nil
+}
+
+// serviceChannels returns the channels of a service, which does not get this shell's variables.
+func serviceChannels(home config.Home) ([]notify.Name, error) {
+	var unseen []string
+	for _, s := range config.All() {
+		if variable := config.Variable(s.Key); os.Getenv(variable) != "" {
+			unseen = append(unseen, variable)
+		}
+	}
+	if unseen != nil {
+		warn("the service reads " + home.Config() + ", and will not see " + strings.Join(unseen, ", "))
+	}
+	settings, err := config.Load(home, func(name string) string {
+		if slices.Contains(unseen, name) {
+			return ""
+		}
+		return os.Getenv(name)
+	}, nil)
+	if err != nil {
+		return nil, err
+	}
+	return settings.Chosen(os.Getenv)
+}
+
+func serviceRuns(home config.Home) bool {
+	_, running := control.Dir(home.Run()).Service()
+	return running
+}
+
+func uninstallService(cmd *cobra.Command, _ config.Home, manager service.Manager) error {
+	if !manager.Installed() {
+		fmt.Println("The service is not installed.")
+		return nil
+	}
+	if err := manager.Uninstall(cmd.Context()); err != nil {
+		return failed(fmt.Errorf("the service may still be running: %w", err))
+	}
+	fmt.Println("The service is removed. Any session that it started goes on; `claude-rc status` lists them.")
+	return nil
+}
+
+func serviceStatus(_ *cobra.Command, home config.Home, manager service.Manager) error {
+	switch path, _ := program(); {
+	case !manager.Installed():
+		fmt.Println("The service is not installed.")
+	case manager.Holds(service.Unit{Program: path, Home: home}):
+		fmt.Println("The service is installed as " + notify.Plain(manager.File) + ".")
+	default:
+		fmt.Println(notify.Plain(manager.File) + " is not as this claude-rc would write it. `claude-rc service install` renews it.")
+	}
+	pid, running := control.Dir(home.Run()).Service()
+	if !running {
+		fmt.Println("It is not running. `claude-rc service install` starts it.")
+		return exit{status: statusFailed}
+	}
+	fmt.Printf("It is running, as pid %d.\n", pid)
+	return nil
+}
+
+func runService(cmd *cobra.Command, home config.Home, _ service.Manager) error {
+	path, err := program()
+	if err = errors.Join(err, home.Make()); err != nil {
+		return failed(err)
+	}
+	lock := flock.New(filepath.Join(home.Run(), "service.lock"))
+	if locked, err := lock.TryLock(); err != nil {
+		return failed(err)
+	} else if !locked {
+		return failed(errors.New("the service is running already"))
+	}
+	defer lock.Close()
+
+	debug.SetGCPercent(gcPercent)
+	ctx, stop := interruptible(cmd.Context())
+	defer stop()
+	a, started := &app{home: home, log: openLog(home.Log())}, time.Now()
+	for ctx.Err() == nil {
+		a.serve(service.UntilChanged(ctx, home.Config()), path, started)
+	}
+	return nil
+}
+
+// serve runs the service on the settings as they are now, until ctx is done. With
+// settings that cannot be used it only waits: to end would have it started again and again.
+func (a *app) serve(ctx context.Context, program string, started time.Time) {
+	settings, err := config.Load(a.home, os.Getenv, nil)
+	var names []notify.Name
+	if err == nil {
+		names, err = settings.Chosen(os.Getenv)
+	}
+	if err != nil {
+		a.log.Error("the service waits for its settings to be mended", "error", err)
+		warn(err.Error() + "; the service waits for that to be mended")
+		<-ctx.Done()
+		return
+	}
+
+	a.settings, a.telegram = settings, nil
+	outbox := a.openOutbox(names)
+	services, refusal := supervisor.PhoneServices(a.home, settings, outbox, a.telegram, a.log)
+	services.Start(context.WithoutCancel(ctx))
+	defer closeOutbox(outbox, services)
+	a.log.Info("the service has started", "channels", names, "restore", settings.Restore)
+	(&service.Service{Home: a.home, Settings: settings, Program: program, Started: started, Outbox: outbox, Refusal: refusal, Log: a.log}).Run(ctx)
+}

@@ -1,0 +1,110 @@
+// Package service is the optional process that runs when no tab does: it serves the
+// phone, delivers queued alerts and brings sessions back. It also has launchd or
+// systemd keep that process running.
+//
+// Each session that it brings back is a `claude-rc resume` of its own, which needs
+// nothing more from the service.
+package service
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"sync"
+	"time"
+
+	"claude-rc/cmd/claude-rc/internal/config"
+	"claude-rc/cmd/claude-rc/internal/supervisor"
+	"claude-rc/cmd/claude-rc/internal/supervisor/control"
+	"claude-rc/cmd/claude-rc/internal/supervisor/record"
+	"claude-rc/notify"
+	"claude-rc/notify/order"
+)
+
+var homeVariable = config.Variable("home")
+
+// Service is the service for as long as its settings stay the same.
+type Service struct {
+	Home     config.Home
+	Settings *config.Settings
+	Program  string // claude-rc, by a path that outlasts an upgrade
+	Started  time.Time
+	Outbox   *notify.Outbox
+	Log      *slog.Logger
+
+	// Refusal says why an order from the given process is not obeyed, or "".
+	Refusal func(o order.Order, peer int) string
+
+	running sync.Map // the ids of the records that a child of ours has been started for
+}
+
+func (s *Service) store() record.Store { return record.StoreIn(s.Home) }
+
+// Run takes orders and looks after the records until ctx is done.
+func (s *Service) Run(ctx context.Context) {
+	server := control.NewServiceServer(control.Dir(s.Home.Run()), s.answer)
+	defer server.Close()
+	keepSocket := func() {
+		if err := server.Keep(order.Session{}); err != nil {
+			s.Log.Warn("/open and the Resume buttons cannot reach the service", "error", err)
+		}
+	}
+	keepSocket()
+
+	sweeps := supervisor.Sweeps{Home: s.Home, Settings: s.Settings, Outbox: s.Outbox, Witness: record.Witness{Started: s.Started, Service: true}}
+	if s.Settings.Restore == config.RestoreAuto {
+		sweeps.Restore = s.restore
+	}
+	var sweeping sync.WaitGroup
+	defer sweeping.Wait()
+	sweeping.Go(func() { notify.Guard(s.Log, func() { sweeps.Run(ctx) }) })
+
+	for ticks := time.Tick(record.SweepInterval); ; keepSocket() {
+		select {
+		case <-ticks:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (s *Service) answer(_ context.Context, r control.Request, peer int) (reply order.Reply) {
+	notify.Guard(s.Log, func() {
+		switch why := s.Refusal(r.Order, peer); {
+		case why != "":
+			reply = refuse(why)
+		case r.Verb != order.Open || r.Origin == order.FromTerminal:
+			reply = refuse("The service takes only /open and the Resume buttons.")
+		default:
+			reply = s.open(r.Order)
+		}
+	})
+	return reply
+}
+
+func refuse(why string) order.Reply {
+	return order.Reply{Session: order.Session{Project: "claude-rc"}, Text: why}
+}
+
+// UntilChanged returns a context that also ends when a file is written, made or removed.
+func UntilChanged(parent context.Context, path string) context.Context {
+	const interval = 3 * time.Second
+	version := func() (at time.Time) {
+		if info, err := os.Stat(path); err == nil {
+			at = info.ModTime()
+		}
+		return at
+	}
+	ctx, cancel := context.WithCancel(parent)
+	go func(first time.Time) {
+		defer cancel()
+		for ticks := time.Tick(interval); version().Equal(first); {
+			select {
+			case <-ticks:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}(version())
+	return ctx
+}

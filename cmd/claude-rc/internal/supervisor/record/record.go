@@ -1,0 +1,126 @@
+// Package record keeps on disk what it takes to bring a session back once its
+// claude-rc has gone: after a closed tab, a kill or a reboot.
+//
+// While a session runs, only its own [Keeper] writes its record. Afterwards anyone
+// may, one at a time, through [Store.Change].
+package record
+
+import (
+	"cmp"
+	"path/filepath"
+	"time"
+
+	"claude-rc/cmd/claude-rc/internal/supervisor/resume"
+	"claude-rc/notify"
+	"claude-rc/watch"
+)
+
+// Version is that of the files. It rises only when an older release would misread one.
+const Version = 1
+
+// Record is one session. Its id stays the same each time that it is brought back.
+type Record struct {
+	Version int    `json:"version"`
+	ID      string `json:"id"`
+	Name    string `json:"name,omitzero"` // if the session has one other than its folder's
+	Launch
+	Files watch.Dir   `json:"files"` // where Claude keeps the transcript
+	Plan  resume.Plan `json:"plan"`
+
+	Owner      Process `json:"owner"`               // the claude-rc that runs it, or ran it last
+	Child      Process `json:"child,omitzero"`      // the last Claude that was started for it
+	Tab        string  `json:"tab,omitzero"`        // the owner's socket
+	Unattended bool    `json:"unattended,omitzero"` // The service started it, with no terminal.
+
+	End     End       `json:"end,omitzero"`
+	EndedAt time.Time `json:"ended_at,omitzero"` // For a session that was cut off, this is when that was noticed.
+
+	Incident string `json:"incident,omitzero"` // that of its cut_off alert, which `resumed` is to close
+	Restores int    `json:"restores,omitzero"` // how often in a row the service has brought it back unasked
+	Restored bool   `json:"restored,omitzero"` // The service has had its one try since it was cut off.
+
+	Written time.Time `json:"-"` // when the file last changed
+}
+
+// Launch is how the user started a session.
+type Launch struct {
+	Dir     string            `json:"dir"`
+	Claude  string            `json:"claude"`
+	Args    []string          `json:"args,omitzero"`    // Claude's
+	Options map[string]string `json:"options,omitzero"` // ours, by key; none that has a flag is a secret
+
+	// These two variables find the same Claude and its files. The rest of the environment is not kept.
+	Path      string `json:"path,omitzero"`
+	ConfigDir string `json:"claude_config_dir,omitzero"`
+}
+
+// End says how a session ended. It is empty while it runs, and until a death is noticed.
+type End string
+
+// The ends.
+const (
+	Exited End = "exited"  // by the user's /exit or keys
+	Closed End = "closed"  // with its tab, by a failure or for a takeover
+	CutOff End = "cut_off" // without a goodbye
+
+	// A shutdown sends these signals too, so each is later settled as Closed or CutOff.
+	Terminated End = "terminated"
+	HungUp     End = "hung_up"
+)
+
+// Running reports whether a claude-rc has the session now.
+func (r Record) Running() bool { return r.End == "" && r.Owner.Alive() }
+
+// IsCutOff reports whether the session has lost its claude-rc without a goodbye, whether or not that has been told.
+func (r Record) IsCutOff() bool {
+	return r.End == CutOff || r.settled(Witness{Now: time.Now()}) == CutOff
+}
+
+// Project returns the name of the session's folder, as alerts give it.
+func (r Record) Project() string { return notify.PlainName(filepath.Base(r.Dir)) }
+
+// Label returns the name that the user knows the session by.
+func (r Record) Label() string { return cmp.Or(notify.PlainName(r.Name), r.Project()) }
+
+// LastSeen returns the last time that is known of the session.
+func (r Record) LastSeen() time.Time {
+	if r.EndedAt.IsZero() {
+		return r.Written
+	}
+	return r.EndedAt
+}
+
+// State returns a few words on where the session stands.
+func (r Record) State() string {
+	switch {
+	case r.Running() && r.Unattended:
+		return "run by the service"
+	case r.Running():
+		return "running in a tab"
+	case r.IsCutOff() && r.Plan.Working:
+		return "cut off at work"
+	case r.IsCutOff():
+		return "cut off"
+	case r.End == Exited:
+		return "ended by you"
+	default:
+		return "closed"
+	}
+}
+
+// BeforeThisBoot reports whether the machine has started anew since the session last ran.
+func (r Record) BeforeThisBoot() bool { return r.Owner.Boot != thisBoot() }
+
+const (
+	// maxRestores bounds how often in a row the service brings back a session that keeps being cut off.
+	maxRestores = 3
+	// StableAfter is how long a session must run for its restores to be forgotten.
+	StableAfter = 10 * time.Minute
+	// restoreWithin keeps a service that is installed later from bringing back what the user has let lie.
+	restoreWithin = time.Hour
+)
+
+// Restorable reports whether the service may bring the session back unasked.
+func (r Record) Restorable(now time.Time) bool {
+	return r.End == CutOff && !r.Restored && r.Restores < maxRestores && now.Sub(r.EndedAt) < restoreWithin
+}

@@ -1,0 +1,165 @@
+package supervisor
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+	"unicode"
+
+	"golang.org/x/term"
+
+	"claude-rc/cmd/claude-rc/internal/supervisor/alerts"
+	"claude-rc/cmd/claude-rc/internal/supervisor/control"
+	"claude-rc/cmd/claude-rc/internal/supervisor/record"
+	"claude-rc/cmd/claude-rc/internal/supervisor/resume"
+	"claude-rc/launcher"
+	"claude-rc/notify"
+	"claude-rc/notify/order"
+)
+
+// recording is what the loop needs in order to keep the session's record.
+type recording struct {
+	keeper *record.Keeper
+	tab    *tab
+	signal syscall.Signal // the first that told us to end
+
+	failedStart *notify.Alert // held back until the history of failed starts has been read
+}
+
+// startRecord joins a tab to its record, and returns what to call when the session is over.
+func (s *Supervisor) startRecord(t *tab) (finish func()) {
+	s.recording = recording{keeper: record.NewKeeper(record.StoreIn(s.Home), s.Log), tab: t}
+	s.Narrator.Continue(s.Record)
+	s.Record = s.Record.Claimed(s.Narrator.Tab)
+
+	s.Narrator.WayBack = s.wayBack
+	post := s.Narrator.Post
+	s.Narrator.Post = func(alert notify.Alert) {
+		if alert.Kind == notify.Ended && len(alert.Actions) > 0 {
+			alert.Tab, alert.Run = order.ServiceTab, 0
+		}
+		if alert.Kind == notify.Ended && s.session.FailedToStart() && s.recording.failedStart == nil {
+			s.recording.failedStart = &alert
+			return
+		}
+		post(alert)
+	}
+	sweeps := Sweeps{Home: s.Home, Settings: s.Settings, Outbox: s.Outbox, Witness: record.Witness{Started: s.started}}
+	s.Services.Work = append(s.Services.Work, sweeps.Run)
+
+	return func() {
+		defer s.recording.keeper.Close()
+		if s.recording.tab.run == 0 { // Nothing was started.
+			return
+		}
+		s.Record.End, s.Record.EndedAt = s.end(), time.Now()
+		s.publishRecord(s.Record.EndedAt)
+		s.tellFailedStart(post)
+	}
+}
+
+// firstPlan returns the plan of a session that is being brought back, or nil for a new one.
+func (s *Supervisor) firstPlan() *resume.Plan {
+	if !s.Resumed {
+		return nil
+	}
+	plan := s.Record.Plan
+	plan.RecordAt = s.started // The last Claude may have written to the transcript after our last look.
+	return &plan
+}
+
+// publishRecord hands the record to its keeper, so that the loop never waits for the disk.
+func (s *Supervisor) publishRecord(now time.Time) {
+	r := &s.Record
+	r.Name, r.Plan, r.Files = s.Narrator.Name, s.session.Plan(), s.recording.tab.sensor.Dir()
+	if child := s.launcher.Process(); child.PID != 0 {
+		r.Child = record.ProcessOf(child)
+	}
+	if now.Sub(s.started) > record.StableAfter {
+		r.Restores = 0
+	}
+	s.recording.keeper.Put(*r)
+}
+
+func (r *recording) follow(event launcher.Event) {
+	if quit, ok := event.(launcher.Quit); ok && r.signal == 0 {
+		r.signal = quit.Signal
+	}
+}
+
+func (s *Supervisor) end() record.End {
+	switch signal := s.recording.signal; {
+	case s.session.EndedByUser():
+		return record.Exited
+	case signal == syscall.SIGTERM:
+		return record.Terminated
+	// Only the service is sure to be there to see that the machine went on after a tab had closed.
+	case signal == syscall.SIGHUP && s.serviceRuns():
+		return record.HungUp
+	default:
+		return record.Closed
+	}
+}
+
+func (s *Supervisor) serviceRuns() bool {
+	_, running := control.Dir(s.Home.Run()).Service()
+	return running
+}
+
+func (s *Supervisor) wayBack() (words string, actions []notify.Action) {
+	words = "It will not be restarted."
+	if !s.session.Plan().Begun {
+		return words, nil
+	}
+	if s.serviceRuns() {
+		actions = []notify.Action{alerts.ResumeAction("Resume", s.Record)}
+	}
+	return words + " " + alerts.WayBack(s.Record), actions
+}
+
+// release ends a session that the service runs, so that a tab can take it over.
+func (s *Supervisor) release(ctx context.Context, o order.Order) (reply order.Reply) {
+	s.inLoop(ctx, func(now time.Time) {
+		if reply.Done = o.Origin == order.FromTerminal && s.Record.Unattended; !reply.Done {
+			reply.Text = "Only a session that the service runs can be taken over, and only from a terminal."
+			return
+		}
+		reply.Text = s.session.Record(now, o, "A tab is taking the session over.")
+		s.session.Release(now)
+	})
+	return reply
+}
+
+// failedStartPause is how long the same failed start goes untold.
+const failedStartPause = 24 * time.Hour
+
+// tellFailedStart sends the alert of a start that failed, unless it is only one more
+// try by a service manager of the user's own: one with no terminal, which fails as the last did.
+func (s *Supervisor) tellFailedStart(post func(notify.Alert)) {
+	alert := s.recording.failedStart
+	if term.IsTerminal(int(os.Stdin.Fd())) || s.Record.Unattended {
+		if alert != nil {
+			post(*alert)
+		}
+		return
+	}
+	path := filepath.Join(s.Home.Run(), "failed-"+notify.Fingerprint(s.Dir+"\x00"+strings.Join(s.Args, "\x00")))
+	if alert == nil {
+		_ = os.Remove(path) // It is there only after a failure.
+		return
+	}
+	// Claude's last words can hold a time or a pid.
+	failure := notify.Fingerprint(strings.Join(strings.FieldsFunc(alert.Body, unicode.IsDigit), ""))
+	last, _ := os.ReadFile(path)
+	if info, err := os.Stat(path); err == nil && string(last) == failure && time.Since(info.ModTime()) < failedStartPause {
+		s.Log.Info("the start has failed as it did before, which has been told")
+		return
+	}
+	post(*alert)
+	if err := os.WriteFile(path, []byte(failure), 0o600); err != nil {
+		s.Log.Warn("cannot note the failed start, so the next will be told too", "error", err)
+	}
+}

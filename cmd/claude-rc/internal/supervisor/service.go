@@ -1,0 +1,33 @@
+package supervisor
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"time"
+
+	"claude-rc/cmd/claude-rc/internal/config"
+	"claude-rc/cmd/claude-rc/internal/supervisor/alerts"
+	"claude-rc/notify"
+	"claude-rc/notify/bot"
+	"claude-rc/notify/order"
+	"claude-rc/notify/telegram"
+)
+
+// PhoneServices returns what a claude-rc with no session runs, which is delivery and
+// the phone's commands, and the check that an order comes from the paired user.
+func PhoneServices(home config.Home, settings *config.Settings, outbox *notify.Outbox, client *telegram.Client, log *slog.Logger) (*Services, func(o order.Order, peer int) string) {
+	s := &Supervisor{
+		Settings: settings, Home: home, Outbox: outbox, Telegram: client, Log: log, started: time.Now(),
+		Narrator: &alerts.Narrator{Project: "claude-rc", Host: config.Host(), Post: outbox.Post},
+	}
+	services := &Services{Log: log, Work: []func(context.Context){outbox.Run}}
+	if client != nil && client.Config.Owner() != 0 {
+		s.seat = bot.NewSeat(home.Run(), client.Token)
+		services.Work = append(services.Work, s.newBot().Run)
+	}
+	// A command that came while the service was starting is as good as a later one.
+	return services, func(o order.Order, peer int) string {
+		return refusal(o, settings.Telegram, time.Time{}, peer == os.Getpid())
+	}
+}

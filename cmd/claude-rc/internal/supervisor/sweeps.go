@@ -1,0 +1,58 @@
+package supervisor
+
+import (
+	"context"
+	"time"
+
+	"claude-rc/cmd/claude-rc/internal/config"
+	"claude-rc/cmd/claude-rc/internal/supervisor/alerts"
+	"claude-rc/cmd/claude-rc/internal/supervisor/control"
+	"claude-rc/cmd/claude-rc/internal/supervisor/record"
+	"claude-rc/notify"
+)
+
+// Sweeps tells of the sessions that have been cut off. Every tab runs one, and so does the service.
+type Sweeps struct {
+	Home     config.Home
+	Settings *config.Settings
+	Outbox   *notify.Outbox
+	Witness  record.Witness // without its Now
+
+	// Restore, if set, brings back a session that may be brought back unasked.
+	Restore func(id string)
+}
+
+// Run sweeps at once, and then from time to time until ctx is done.
+func (s Sweeps) Run(ctx context.Context) {
+	const pollsPerSweep = 30
+	sweeper, witness := record.Sweeper{Store: record.StoreIn(s.Home), Keep: s.Settings.Keep()}, s.Witness
+	ticker := time.NewTicker(min(record.SweepInterval, pollsPerSweep*s.Settings.Rules.Poll()))
+	defer ticker.Stop()
+	for {
+		witness.Now = time.Now()
+		if untold := sweeper.Sweep(witness); len(untold) > 0 {
+			s.tell(witness.Now, untold)
+		}
+		if s.Restore != nil {
+			for _, id := range sweeper.Restorable(witness.Now) {
+				s.Restore(id)
+			}
+		}
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (s Sweeps) tell(now time.Time, cutOff []record.Record) {
+	_, running := control.Dir(s.Home.Run()).Service()
+	service := alerts.Service{
+		Buttons:  running && s.Settings.Restore != config.RestoreOff,
+		Restores: running && s.Settings.Restore == config.RestoreAuto,
+	}
+	for _, alert := range alerts.CutOff(now, config.Host(), cutOff, service) {
+		s.Outbox.Add(alert)
+	}
+}
