@@ -159,7 +159,7 @@ func (s *sender) report(e *Envelope, failure *SendError) {
 	s.reported = true
 	o, name := s.outbox, s.channel.Name
 	o.add(slices.DeleteFunc(slices.Clone(o.Channels), func(c Channel) bool { return c.Name == name }), Alert{
-		Time: o.Now(), Kind: Blocked, Reason: ReasonChannel, Incident: NewID(), Project: e.Project, Host: e.Host,
+		Time: o.Now(), Kind: Blocked, Reason: ReasonChannel, Incident: NewID(), Project: e.Project, Host: e.Host, Actions: []Action{},
 		Title: fmt.Sprintf("Alerts to %s are failing on %s", name, e.Host),
 		Body:  fmt.Sprintf("It answers: %s. Run `claude-rc setup %s`.", failure.Cause, name),
 	})

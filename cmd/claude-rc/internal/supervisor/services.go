@@ -73,7 +73,7 @@ func reportHeartbeat(outbox *notify.Outbox, cause string) {
 	recent, _ := outbox.List(notify.Query{Since: now.Add(-24 * time.Hour), Kinds: []notify.Kind{notify.Blocked}})
 	if !slices.ContainsFunc(recent, func(a notify.Alert) bool { return a.Title == title }) {
 		outbox.Post(notify.Alert{
-			Time: now, Kind: notify.Blocked, Reason: notify.ReasonChannel, Incident: notify.NewID(), Project: "claude-rc", Host: host,
+			Time: now, Kind: notify.Blocked, Reason: notify.ReasonChannel, Incident: notify.NewID(), Project: "claude-rc", Host: host, Actions: []notify.Action{},
 			Title: title, Body: "It answers: " + cause + ". Nobody would notice this machine going down. Check heartbeat.url.",
 		})
 	}

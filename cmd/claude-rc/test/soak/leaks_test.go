@@ -28,7 +28,7 @@ func (s *session) children() (n int) {
 type holdings struct{ descriptors, goroutines map[string]int }
 
 var (
-	digits  = regexp.MustCompile(`\d+`)
+	digits  = regexp.MustCompile(`[0-9a-f]{16}|\d+`) // a fingerprint or a number
 	creator = regexp.MustCompile(`created by (\S+)`)
 )
 
