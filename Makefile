@@ -24,7 +24,7 @@ FAULTS   ?= 1000
 SEED     ?= 1
 FUZZTIME ?= 30s
 
-.PHONY: build install demo test test-race test-real test-modes record wording test-peers test-dist lint vet bench soak fuzz dist clean
+.PHONY: build install demo test test-race test-real test-modes record wording test-peers test-upgrade test-dist lint vet bench soak fuzz dist clean
 
 build:
 	$(BUILD) -o .build/claude-rc ./cmd/claude-rc
@@ -71,6 +71,22 @@ wording:
 test-peers: build
 	$(BUILT) -exec "'$(CURDIR)/.ci/peers'" -run '^TestPeer' $(TESTS)/e2e
 
+# The upgrade tests run the first release beside this build. A shallow clone or an archive lacks its commit.
+FIRST_RELEASE := 5df8985
+test-upgrade: build
+ifeq ($(shell git cat-file -t $(FIRST_RELEASE) 2>/dev/null),commit)
+	$(MAKE) .build/first-release/claude-rc
+	RIG_FIRST_RELEASE='$(CURDIR)/.build/first-release/claude-rc' $(REAL) -parallel 4 -run '^TestFirstRelease' $(TESTS)/e2e
+else
+	@echo 'The upgrade tests are SKIPPED: this checkout lacks commit $(FIRST_RELEASE). `git fetch --unshallow` brings it.'
+endif
+
+.build/first-release/claude-rc:
+	rm -rf $(@D) && mkdir -p $(@D)/source
+	git archive $(FIRST_RELEASE) | tar -x -C $(@D)/source
+	go build -C $(@D)/source -buildvcs=false -ldflags '-s -w' -o ../claude-rc ./cmd/claude-rc
+	rm -rf $(@D)/source
+
 test-dist: dist
 	sh .ci/check-dist
 
@@ -88,7 +104,7 @@ vet:
 
 # BASELINE names another launcher to measure beside ours; see docs/performance.md.
 bench: build $(REAL_CLAUDE)
-	BASELINE='$(abspath $(BASELINE))' $(REAL) -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 1h $(TESTS)/bench
+	BASELINE='$(abspath $(BASELINE))' $(REAL) -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 20m $(TESTS)/bench
 
 soak: build
 	$(REAL) -timeout 2h $(TESTS)/soak -faults $(FAULTS) -seed $(SEED)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -10,7 +9,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -69,13 +67,7 @@ func (a *app) claude() (sensor.Claude, error) {
 }
 
 func narrator(dir string, post func(notify.Alert)) *alerts.Narrator {
-	return &alerts.Narrator{Project: notify.PlainName(filepath.Base(dir)), Host: host(), Post: post}
-}
-
-func host() string {
-	name, _ := os.Hostname()
-	name, _, _ = strings.Cut(name, ".")
-	return cmp.Or(notify.PlainName(name), "this machine")
+	return &alerts.Narrator{Project: notify.PlainName(filepath.Base(dir)), Host: config.Host(), Post: post}
 }
 
 // interruptible leaves a signal that is ignored, as under nohup, ignored.

@@ -1,9 +1,9 @@
 package cli
 
 import (
-	"io"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -41,8 +41,9 @@ func (q lineQueue) Write(line []byte) (int, error) {
 }
 
 // writeTo closes the file after each line, because other tabs append to it and rotate it.
-func (q lineQueue) writeTo(file io.WriteCloser) {
+func (q lineQueue) writeTo(file *lumberjack.Logger) {
 	for line := range q {
+		_ = os.MkdirAll(filepath.Dir(file.Filename), 0o700) // lumberjack would make it open to all
 		_, _ = file.Write(line) // there is nowhere to report a failure
 		_ = file.Close()
 		unwrittenLines.Add(-1)

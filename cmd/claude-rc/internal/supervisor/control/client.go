@@ -141,7 +141,9 @@ func (d Dir) Send(ctx context.Context, r Request) (order.Reply, error) {
 		if _, err := data.WriteTo(conn); err != nil {
 			return err
 		}
-		return json.NewDecoder(conn).Decode(&reply)
+		err = json.NewDecoder(conn).Decode(&reply)
+		reply.Session.Older = reply.Version < Version
+		return err
 	})
 	if err != nil {
 		return order.Reply{}, fmt.Errorf("cannot reach the session: %w", err)
