@@ -2,6 +2,7 @@ package escape
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -21,6 +22,8 @@ type Grid struct {
 	noWrap        bool
 	partial       []byte // the start of a character that a read has cut
 	charset       bool   // The next byte names a character set.
+
+	widths [256]struct{ char, width rune } // a cache, since a look-up costs more than all else
 }
 
 // A position's column equals the screen's width when the next character will wrap.
@@ -120,22 +123,43 @@ func (g *Grid) text(run []byte) {
 		default:
 			char, size := utf8.DecodeRune(run)
 			if char >= '\u00a0' { // Those below are control characters.
-				_, width := ansi.FirstGraphemeCluster(string(char), ansi.GraphemeWidth)
-				g.print(char, width)
+				g.print(char, g.width(char))
 			}
 			run = run[size:]
 		}
 	}
 }
 
+func (g *Grid) width(char rune) int {
+	cached := &g.widths[byte(char)]
+	if cached.char != char {
+		_, width := ansi.FirstGraphemeCluster(string(char), ansi.GraphemeWidth)
+		cached.char, cached.width = char, rune(width)
+	}
+	return int(cached.width)
+}
+
 func isPlain(b byte) bool { return b >= ' ' && b <= '~' }
+
+// plainPrefix counts the printable ASCII at the start of some text, eight bytes at a time.
+func plainPrefix(text []byte) (n int) {
+	const ones = 0x0101010101010101
+	for ; n+8 <= len(text); n += 8 {
+		// The top bit of a byte gets set if that byte is below ' ' or above '~'.
+		if word := binary.LittleEndian.Uint64(text[n:]); ((word-' '*ones)|(word+ones)|word)&(0x80*ones) != 0 {
+			break
+		}
+	}
+	for n < len(text) && isPlain(text[n]) {
+		n++
+	}
+	return n
+}
 
 // printPlain prints as much leading ASCII as fits in the row, and returns how much that was.
 func (g *Grid) printPlain(run []byte) (n int) {
 	g.makeRoom(1)
-	for limit := min(len(run), g.columns-g.cursor.column); n < limit && isPlain(run[n]); {
-		n++
-	}
+	n = plainPrefix(run[:min(len(run), g.columns-g.cursor.column)])
 	cells := g.claim(n)
 	for i, b := range run[:len(cells)] {
 		cells[i] = cell{char: rune(b)}
@@ -155,7 +179,9 @@ func (g *Grid) print(char rune, width int) {
 		return
 	}
 	g.makeRoom(width)
-	copy(g.claim(width), []cell{{char: char}, rightHalf})
+	cells := g.claim(width)
+	cells[width-1] = rightHalf
+	cells[0] = cell{char: char}
 }
 
 // makeRoom wraps, or with wrapping off steps back, until a character fits.
@@ -176,8 +202,9 @@ func (g *Grid) claim(n int) []cell {
 	r.splitAt(from)
 	r.splitAt(from + n)
 	if length := len(*r); length < from+n {
-		*r = slices.Grow(*r, g.columns-length)[:from+n]
-		clear((*r)[length:max(length, from)])
+		if *r = slices.Grow(*r, g.columns-length)[:from+n]; length < from {
+			clear((*r)[length:from])
+		}
 	}
 	g.cursor.column += n
 	return (*r)[from : from+n]

@@ -83,9 +83,23 @@ func FuzzGrid(f *testing.F) {
 }
 
 func BenchmarkGrid(b *testing.B) {
-	g, chunk := NewGrid(100, 30), []byte(strings.Repeat("\x1b[32mcoloured\x1b[0m text, as a build prints it, line after line\r\n", 64))
+	g, chunk := NewGrid(100, 30), []byte(strings.Repeat("\x1b[2K\x1b[38;5;7m   12345\x1b[0m  한글 and coloured text, as a build prints it, line after line\r\n", 40))
 	b.SetBytes(int64(len(chunk)))
 	for b.Loop() {
 		g.Follow(chunk)
+	}
+}
+
+func TestPlainPrefix(t *testing.T) {
+	for b := range 256 {
+		for at := range 17 {
+			text, want := []byte("~ ~ plain text ~ "), at
+			if text[at] = byte(b); isPlain(byte(b)) {
+				want = len(text)
+			}
+			if got := plainPrefix(text); got != want {
+				t.Fatalf("%q: got %d, want %d", text, got, want)
+			}
+		}
 	}
 }

@@ -113,8 +113,9 @@ func param(params []byte, n, fallback int) int {
 	for range n {
 		_, params, _ = bytes.Cut(params, []byte(";"))
 	}
-	if end := bytes.IndexAny(params, ";:"); end >= 0 {
-		params = params[:end]
+	end := 0
+	for end < len(params) && params[end] != ';' && params[end] != ':' {
+		end++
 	}
-	return number(params, fallback)
+	return number(params[:end], fallback)
 }

@@ -78,6 +78,9 @@ func (s *Settings) csi(params []byte, final byte) {
 }
 
 func number(digits []byte, fallback int) int {
+	if len(digits) == 0 { // This is common, and the error below would cost an allocation.
+		return fallback
+	}
 	n, err := strconv.ParseUint(string(digits), 10, 16)
 	if err != nil {
 		return fallback
