@@ -2,14 +2,8 @@ package supervisor
 
 import (
 	"context"
-	"os"
-	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
-	"unicode"
-
-	"golang.org/x/term"
 
 	"claude-rc/cmd/claude-rc/internal/supervisor/alerts"
 	"claude-rc/cmd/claude-rc/internal/supervisor/control"
@@ -26,7 +20,8 @@ type recording struct {
 	tab    *tab
 	signal syscall.Signal // the first that told us to end
 
-	failedStart *notify.Alert // held back until the history of failed starts has been read
+	// The last alerts wait until the record says that the session is over, since they invite the user to bring it back.
+	ended []notify.Alert
 }
 
 // startRecord joins a tab to its record, and returns what to call when the session is over.
@@ -38,26 +33,29 @@ func (s *Supervisor) startRecord(t *tab) (finish func()) {
 	s.Narrator.WayBack = s.wayBack
 	post := s.Narrator.Post
 	s.Narrator.Post = func(alert notify.Alert) {
-		if alert.Kind == notify.Ended && len(alert.Actions) > 0 {
+		if alert.Kind != notify.Ended {
+			post(alert)
+			return
+		} else if len(alert.Actions) > 0 {
 			alert.Tab, alert.Run = order.ServiceTab, 0
 		}
-		if alert.Kind == notify.Ended && s.session.FailedToStart() && s.recording.failedStart == nil {
-			s.recording.failedStart = &alert
-			return
-		}
-		post(alert)
+		s.recording.ended = append(s.recording.ended, alert)
 	}
 	sweeps := Sweeps{Home: s.Home, Settings: s.Settings, Outbox: s.Outbox, Witness: record.Witness{Started: s.started}}
 	s.Services.Work = append(s.Services.Work, sweeps.Run)
 
 	return func() {
-		defer s.recording.keeper.Close()
-		if s.recording.tab.run == 0 { // Nothing was started.
-			return
+		started := t.run > 0
+		if started {
+			s.Record.End, s.Record.EndedAt = s.end(), time.Now()
+			s.step(s.publishRecord)
 		}
-		s.Record.End, s.Record.EndedAt = s.end(), time.Now()
-		s.publishRecord(s.Record.EndedAt)
-		s.tellFailedStart(post)
+		s.recording.keeper.Close()
+		if started && !s.failedAsBefore() {
+			for _, alert := range s.recording.ended {
+				post(alert)
+			}
+		}
 	}
 }
 
@@ -133,33 +131,3 @@ func (s *Supervisor) release(ctx context.Context, o order.Order) (reply order.Re
 	return reply
 }
 
-// failedStartPause is how long the same failed start goes untold.
-const failedStartPause = 24 * time.Hour
-
-// tellFailedStart sends the alert of a start that failed, unless it is only one more
-// try by a service manager of the user's own: one with no terminal, which fails as the last did.
-func (s *Supervisor) tellFailedStart(post func(notify.Alert)) {
-	alert := s.recording.failedStart
-	if term.IsTerminal(int(os.Stdin.Fd())) || s.Record.Unattended {
-		if alert != nil {
-			post(*alert)
-		}
-		return
-	}
-	path := filepath.Join(s.Home.Run(), "failed-"+notify.Fingerprint(s.Dir+"\x00"+strings.Join(s.Args, "\x00")))
-	if alert == nil {
-		_ = os.Remove(path) // It is there only after a failure.
-		return
-	}
-	// Claude's last words can hold a time or a pid.
-	failure := notify.Fingerprint(strings.Join(strings.FieldsFunc(alert.Body, unicode.IsDigit), ""))
-	last, _ := os.ReadFile(path)
-	if info, err := os.Stat(path); err == nil && string(last) == failure && time.Since(info.ModTime()) < failedStartPause {
-		s.Log.Info("the start has failed as it did before, which has been told")
-		return
-	}
-	post(*alert)
-	if err := os.WriteFile(path, []byte(failure), 0o600); err != nil {
-		s.Log.Warn("cannot note the failed start, so the next will be told too", "error", err)
-	}
-}

@@ -81,3 +81,11 @@ func (w *World) EndUnattended() {
 		}
 	}
 }
+
+// Kill ends one process with SIGKILL, and waits until it has gone.
+func (w *World) Kill(pid int) {
+	w.T.Helper()
+	p, _ := proctree.Find(pid)
+	Must(w.T, syscall.Kill(pid, syscall.SIGKILL))
+	Await(w.T, "the process to go", func() bool { return !p.Alive() })
+}
