@@ -1,0 +1,90 @@
+package service
+
+import (
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"claude-rc/cmd/claude-rc/internal/config"
+	"claude-rc/cmd/claude-rc/internal/supervisor/alerts"
+	"claude-rc/cmd/claude-rc/internal/supervisor/record"
+	"claude-rc/cmd/claude-rc/internal/supervisor/resume"
+	"claude-rc/cmd/claude-rc/test/wording"
+	"claude-rc/notify"
+	"claude-rc/notify/order"
+)
+
+func TestCutOffWording(t *testing.T) {
+	now := time.Now()
+	session := func(project string, working bool) record.Record {
+		return record.Record{Launch: record.Launch{Dir: "/work/" + project}, End: record.CutOff, EndedAt: now, Plan: resume.Plan{Working: working}}
+	}
+	killed, api, docs := session("api", true), session("api", true), session("docs", false)
+	killed.Owner = record.Self()
+	var many []record.Record
+	for i := range alerts.MaxResumeButtons + 2 {
+		many = append(many, session(fmt.Sprint("job", i), true))
+	}
+
+	var text strings.Builder
+	for _, c := range []struct {
+		name    string
+		service alerts.Service
+		records []record.Record
+	}{
+		{"Killed, with no service", alerts.Service{}, []record.Record{killed}},
+		{"One session after a reboot", alerts.Service{Buttons: true}, []record.Record{docs}},
+		{"Two after a reboot", alerts.Service{Buttons: true}, []record.Record{api, docs}},
+		{"Two with restore = auto", alerts.Service{Buttons: true, Restores: true}, []record.Record{api, docs}},
+		{"More than a message lists", alerts.Service{}, many},
+	} {
+		text.WriteString(c.name + "\n" + wording.Alert(alerts.CutOff(now, "mac", c.records, c.service)[0]) + "\n")
+	}
+	text.WriteString("A resume that fails\n" + wording.Alert(alerts.NotResumed(now, "mac", api, api.Check().Error()+".")))
+	wording.Check(t, "Sessions that were cut off", text.String())
+}
+
+func TestOpenWording(t *testing.T) {
+	home, log := t.TempDir(), slog.New(slog.DiscardHandler)
+	s := &Service{Home: config.Home(home), Program: "/no/such/program", Outbox: notify.NewOutbox(notify.OutboxConfig{Log: log}), Log: log}
+	defer s.Outbox.Close()
+	var text strings.Builder
+	say := func(name string, o order.Order) {
+		reply := s.open(o)
+		fmt.Fprintf(&text, "%s\n    %s: %s", name, reply.Session.Label(), reply.Text)
+		for i := 0; reply.Offer != nil && i < len(reply.Offer.Choices); i++ {
+			text.WriteString(" [" + reply.Offer.Choices[i].Label + "]")
+		}
+		text.WriteString("\n")
+	}
+	write := func(name, dir, conversation string, end record.End, age time.Duration) {
+		data, _ := json.Marshal(record.Record{
+			Version: record.Version, ID: name, Name: name, Launch: record.Launch{Dir: dir, Claude: "/bin/claude"},
+			Owner: record.Self(), End: end, EndedAt: time.Now().Add(-age), Plan: resume.Plan{SessionID: conversation},
+		})
+		must(t, os.MkdirAll(string(s.store()), 0o700))
+		must(t, os.WriteFile(filepath.Join(string(s.store()), name+".json"), data, 0o600))
+	}
+
+	say("/open before any session", order.Order{})
+	write("busy", home, "", "", 0)
+	say("/open while all run", order.Order{})
+	say("/open busy", order.Order{Text: "busy"})
+	write("moved", "/work/moved", "", record.CutOff, time.Minute)
+	write("old", home, "deleted", record.Exited, time.Hour)
+	say("/open", order.Order{})
+	say("/open nothing", order.Order{Text: "nothing"})
+	say("/open moved", order.Order{Text: "moved"})
+	say("A button whose record has expired", order.Order{Key: "expired"})
+	say("A button whose transcript is gone", order.Order{Key: "old"})
+	s.running.Store("old", true)
+	say("/open old, twice at once", order.Order{Text: "old"})
+	s.running.Clear()
+	say("/open old", order.Order{Text: "old"})
+	wording.Check(t, "Replies of the service", text.String())
+}
