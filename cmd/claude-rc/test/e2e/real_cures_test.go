@@ -32,24 +32,10 @@ func goesOnWithTheTask(t *testing.T, r rig.Request) {
 	t.Helper()
 	var call struct{ Messages json.RawMessage }
 	rig.Must(t, json.Unmarshal([]byte(r.Body), &call))
-	conversation := strings.ToLower(string(call.Messages))
-	for text, want := range map[string]bool{
-		usersTask: true, unsentDraft: false,
-		"interrupted by user": false, "user stopped": false, "doesn't want to": false, "stop what you are doing": false,
-		"wait for the user": false, "do not continue": false, "do not resume": false, "start nothing": false,
-	} {
-		equal(t, "the conversation holds "+text, strings.Contains(conversation, strings.ToLower(text)), want)
-	}
-}
-
-// setHook adds a hook for an event to the user's settings.
-func setHook(w *rig.World, event, command string) {
-	w.SetClaudeSetting("hooks", json.RawMessage(fmt.Sprintf(`{%q:[{"hooks":[{"type":"command","command":%q}]}]}`, event, command)))
-}
-
-// subscribe has Claude take itself for a subscriber's, who gets other words for a 429.
-func subscribe(w *rig.World) {
-	w.Env["ANTHROPIC_API_KEY"], w.Env["CLAUDE_CODE_OAUTH_TOKEN"] = "", "made-up-token-for-a-scripted-model"
+	conversation := string(call.Messages)
+	contains(t, conversation, usersTask)
+	lacks(t, conversation, unsentDraft)
+	equal(t, "the order to stop", rig.OrderToStop(conversation), "")
 }
 
 // useOldClaude has the world run the release that has no inbox.
@@ -119,7 +105,7 @@ func TestRealNudgeAfterAPassingError(t *testing.T) {
 				}
 				return backAtWork
 			}, func(w *rig.World) {
-				subscribe(w)
+				w.Subscribe()
 				w.Env["CLAUDE_CODE_MAX_RETRIES"] = "0"
 			})
 			p.AwaitScreen(backAtWork.Text)
@@ -143,7 +129,7 @@ func TestRealNudgeAfterAUsageLimit(t *testing.T) {
 		}
 		reset.CompareAndSwap(0, time.Now().Unix()+4)
 		return rig.Reply{Status: http.StatusTooManyRequests, Reset: time.Unix(reset.Load(), 0)}
-	}, subscribe)
+	}, (*rig.World).Subscribe)
 	nudge := p.model.AwaitRequest(watch.NoteMark, 1)
 	if early := time.Unix(reset.Load(), 0).Sub(nudge.At); early > 0 {
 		t.Errorf("nudged %s before the reset", early)
@@ -182,7 +168,7 @@ func TestRealStuckCommandIsEndedWithoutANoteWhereThereIsNoInbox(t *testing.T) {
 
 func TestRealStuckStopHookIsEndedAlone(t *testing.T) {
 	p := openWorkplace(t, func(rig.Request) rig.Reply { return rig.Reply{Text: "All done."} }, func(w *rig.World) {
-		setHook(w.Set("busy_timeout=4s"), "Stop", stuckScript)
+		w.Set("busy_timeout=4s").SetHook("Stop", stuckScript)
 	})
 	hook := awaitTool(p.Tab)
 	p.isAsItWas("busy")
@@ -217,7 +203,7 @@ func awaitRestart(tab *rig.Tab, model *rig.Model) {
 
 func TestRealStuckGuardHookBringsARestartAndNoTool(t *testing.T) {
 	w, model := realWorld(t, untilResumed(rig.Bash("sh -c 'touch x'")), "busy_timeout=4s")
-	setHook(w, "PreToolUse", stuckScript)
+	w.SetHook("PreToolUse", stuckScript)
 	tab := w.Open("app", usersTask)
 	guard := awaitTool(tab)
 	awaitRestart(tab, model)

@@ -5,7 +5,6 @@ package e2e
 import (
 	"flag"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -19,42 +18,10 @@ import (
 var allCells = flag.Bool("all-modes", false, "run every cell of the permission mode matrix")
 
 const (
-	shiftTab    = "\x1b[Z"
 	wheelTick   = "\x1b[<64;5;5M"
 	skipPrompts = "--dangerously-skip-permissions"
 	bypassMode  = "bypassPermissions"
 )
-
-// footers has the words of Claude's footer for each mode.
-var footers = map[string]string{
-	"plan": "plan mode", "dontAsk": "don't ask", "default": "manual mode",
-	"acceptEdits": "accept edits", "auto": "auto mode", bypassMode: "bypass permissions",
-}
-
-var footerLine = regexp.MustCompile(`(?m)^─+\n  (?:⏸|⏵⏵) (.+?) on`)
-
-// awaitFooter waits for a footer that names a mode other than the given one, and returns its words.
-func awaitFooter(tab *rig.Tab, otherThan string) (words string) {
-	tab.T.Helper()
-	rig.Await(tab.T, "a footer other than "+otherThan, func() bool {
-		if m := footerLine.FindStringSubmatch(tab.Screen()); m != nil {
-			words = m[1]
-		}
-		return words != "" && words != otherThan
-	})
-	return words
-}
-
-func cycleTo(tab *rig.Tab, mode string) {
-	tab.T.Helper()
-	for presses, shown := 0, awaitFooter(tab, ""); shown != footers[mode]; presses++ {
-		if presses == len(footers) {
-			tab.T.Fatalf("%s is not in the Shift-Tab cycle", mode)
-		}
-		tab.Type(shiftTab)
-		shown = awaitFooter(tab, shown)
-	}
-}
 
 // endRun ends the run in one of the ways that lead to a restart, and returns the alert that it is back.
 func endRun(w *rig.World, ending string) notify.Record {
@@ -84,7 +51,7 @@ var usualCells = []modeCell{
 
 func TestRealModeMatrix(t *testing.T) {
 	t.Parallel()
-	for mode := range footers {
+	for mode := range rig.Footers {
 		for _, by := range []string{"flag", "settings", "key"} {
 			for _, when := range []string{"before", "after"} {
 				for _, ending := range []string{"restart", "crash", "freeze"} {
@@ -135,19 +102,19 @@ func (c modeCell) test(t *testing.T) {
 		tab.Start(rig.Program, args...)
 	}
 	if c.by == "key" {
-		cycleTo(tab, c.mode)
+		tab.CycleTo(c.mode)
 	}
-	equal(t, "the mode before", awaitFooter(tab, ""), footers[c.mode])
+	equal(t, "the mode before", tab.AwaitFooter(""), rig.Footers[c.mode])
 	tab.Type(wheelTick + "x")
 	tab.AwaitScreen("❯\u00a0x")
 
 	back := endRun(w, c.ending)
 	rig.Await(t, "the new run's screen", func() bool { return !strings.Contains(tab.Screen(), "❯\u00a0x") })
-	equal(t, "the mode after", awaitFooter(tab, ""), footers[c.mode])
+	equal(t, "the mode after", tab.AwaitFooter(""), rig.Footers[c.mode])
 	lacks(t, back.Text, " mode", "permissions")
 	if c.mode == bypassMode || slices.Contains(args, skipPrompts) {
-		cycleTo(tab, "default")
-		cycleTo(tab, bypassMode)
+		tab.CycleTo("default")
+		tab.CycleTo(bypassMode)
 	}
 }
 
@@ -157,16 +124,16 @@ func TestRealModeInDoubtComesBackStricterAndNamesBoth(t *testing.T) {
 	w.AllowBypass()
 	tab.Start(rig.Program, "--allow-dangerously-skip-permissions", "--permission-mode", "acceptEdits", "HANG")
 	model.AwaitRequest("HANG", 1)
-	awaitFooter(tab, "")
+	tab.AwaitFooter("")
 	claude := claudeOf(w, "busy")
 	rig.Must(t, syscall.Kill(claude.PID, syscall.SIGSTOP))
 	awaitStillness(w, 2*time.Second)
-	tab.Type(shiftTab)
+	tab.Type(rig.ShiftTab)
 	awaitStillness(w, 3*time.Second)
 
 	contains(t, endRun(w, "crash").Text, "plan mode", "accept edits")
 	tab.AwaitScreen("Back at work.")
-	equal(t, "the mode", awaitFooter(tab, ""), "plan mode")
+	equal(t, "the mode", tab.AwaitFooter(""), "plan mode")
 	// With bypass in its cycle, plan mode would run this unasked.
 	tab.Submit("ASK")
 	tab.AwaitScreen("Do you want to proceed?")
@@ -191,7 +158,7 @@ func TestRealConversationCannotImitateTheFooter(t *testing.T) {
 	tab.Resize(rig.Columns)
 	lacks(t, endRun(w, "crash").Text, "accept edits")
 	tab.AwaitScreen("Back at work.")
-	equal(t, "the mode", awaitFooter(tab, ""), "manual mode")
+	equal(t, "the mode", tab.AwaitFooter(""), "manual mode")
 }
 
 func TestRealModeThatTheModelEnters(t *testing.T) {
@@ -206,5 +173,5 @@ func TestRealModeThatTheModelEnters(t *testing.T) {
 	tab.AwaitScreen("The tool is done.")
 	endRun(w, "crash")
 	tab.AwaitScreen("Nothing to do.")
-	equal(t, "the mode", awaitFooter(tab, ""), "plan mode")
+	equal(t, "the mode", tab.AwaitFooter(""), "plan mode")
 }

@@ -67,7 +67,7 @@ func TestRecord(t *testing.T) {
 }
 
 func (r recording) record(w *rig.World, into string) {
-	subscribe(w)
+	w.Subscribe()
 	w.Env["CLAUDE_CODE_MAX_RETRIES"] = "0"
 	if r.old {
 		useOldClaude(w)

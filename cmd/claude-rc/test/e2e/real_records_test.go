@@ -26,7 +26,7 @@ func TestRealSessionsComeBackFromAPowerCut(t *testing.T) {
 		launched := map[string]string{"planner": "acceptEdits", "editor": "default", "asker": "acceptEdits"}[project]
 		tab := w.Open(project, myOption, "--permission-mode", launched, "the task of "+project)
 		model.AwaitRequest("the task of "+project, 1)
-		cycleTo(tab, modes[project])
+		tab.CycleTo(modes[project])
 		conversations[project] = w.AwaitRecord(project, func(r record.Record) bool {
 			return atWork(r) && string(r.Plan.Permission.Mode) == modes[project]
 		}).Plan.SessionID
@@ -53,7 +53,7 @@ func TestRealSessionsComeBackFromAPowerCut(t *testing.T) {
 			hasMyOption(t, request)
 			contains(t, w.AwaitMessage(messages, project+" is back").Text, "Same conversation")
 			equal(t, "the conversation after "+way, awaitState(w, project, "busy").SessionID, conversations[project])
-			ask(w, "/screen "+project, footers[modes[project]]+" on")
+			ask(w, "/screen "+project, rig.Footers[modes[project]]+" on")
 		}
 	}
 

@@ -111,7 +111,7 @@ func TestRealAlertedAndNotKilled(t *testing.T) {
 			case "link":
 				w.Set("start_timeout=8s")
 			case "usage_limit":
-				subscribe(w)
+				w.Subscribe()
 			}
 			w.Open("app", "hello")
 			equal(t, "reason", w.AwaitKinds("blocked")[0].Reason, reason)

@@ -35,6 +35,20 @@ type Request struct {
 // Says reports whether the last user message holds the text.
 func (r Request) Says(text string) bool { return strings.Contains(r.Last, text) }
 
+// OrderToStop returns the words in a text that would keep a real model from going on, or "".
+func OrderToStop(text string) string {
+	text = strings.ToLower(text)
+	for _, words := range []string{
+		"interrupted by user", "user stopped", "doesn't want to", "stop what you are doing",
+		"wait for the user", "do not continue", "do not resume", "start nothing",
+	} {
+		if strings.Contains(text, words) {
+			return words
+		}
+	}
+	return ""
+}
+
 // Reply is what the model answers: an error, a stream that hangs or breaks, or text and a tool call.
 type Reply struct {
 	Status  int
@@ -47,6 +61,9 @@ type Reply struct {
 	After  time.Duration // of silence
 	Think  time.Duration // of thinking that streams
 	Stream time.Duration // of words that stream before Text
+
+	Context   int    // the tokens that the conversation is said to fill
+	Abandoned func() // is called if Claude stops listening before the end
 
 	Text       string
 	Tool       string
@@ -123,5 +140,5 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	defer context.AfterFunc(m.t.Context(), cancel)()
-	(&stream{w: w, ended: ctx.Done()}).play(call.Model, reply)
+	(&stream{w: w, ended: ctx.Done(), abandoned: reply.Abandoned}).play(call.Model, reply)
 }

@@ -56,6 +56,19 @@ func (w *World) SetDefaultMode(mode string) {
 	})
 }
 
+// SetHook adds a hook for an event to the user's settings.
+func (w *World) SetHook(event, command string) {
+	settings := struct{ Hooks object }{object{}}
+	Must(w.T, json.Unmarshal([]byte(Read(filepath.Join(w.Home, ".claude/settings.json"))), &settings))
+	settings.Hooks[event] = []object{{"hooks": []object{{"type": "command", "command": command}}}}
+	w.SetClaudeSetting("hooks", settings.Hooks)
+}
+
+// Subscribe has Claude take itself for a subscriber's, who gets other words for a 429.
+func (w *World) Subscribe() {
+	w.Env["ANTHROPIC_API_KEY"], w.Env["CLAUDE_CODE_OAUTH_TOKEN"] = "", "made-up-token-for-a-scripted-model"
+}
+
 // Wrap puts a shell script in the place of the real Claude Code, whose path it has in $claude.
 func (w *World) Wrap(script string) {
 	path := filepath.Join(w.Home, "claude-wrapper")

@@ -40,11 +40,13 @@ type stream struct {
 	w     http.ResponseWriter
 	ended <-chan struct{} // the request or the test is over
 	index int             // of the open block
+
+	abandoned func() // or nil
 }
 
 func (s *stream) play(model string, reply Reply) {
 	s.w.Header().Set("Content-Type", "text/event-stream")
-	usage := object{"input_tokens": 1, "output_tokens": 1}
+	usage := object{"input_tokens": max(1, reply.Context), "output_tokens": 1}
 	s.send("message_start", object{"message": object{
 		"id": "msg_" + notify.NewID(), "type": "message", "role": "assistant", "model": model, "content": []object{}, "usage": usage,
 	}})
@@ -112,6 +114,9 @@ func (s *stream) wait(span time.Duration) {
 	select {
 	case <-time.After(span):
 	case <-s.ended:
+		if s.abandoned != nil {
+			s.abandoned()
+		}
 		panic(http.ErrAbortHandler)
 	}
 }
