@@ -1,52 +1,83 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
-	"strings"
-
-	"github.com/spf13/cobra"
+	"path/filepath"
+	"slices"
 
 	"claude-rc/cmd/claude-rc/internal/cli/report"
 	"claude-rc/cmd/claude-rc/internal/config"
 	"claude-rc/cmd/claude-rc/internal/supervisor/record"
-	"claude-rc/cmd/claude-rc/internal/supervisor/sensor"
 	"claude-rc/launcher"
 	"claude-rc/notify"
 )
 
-const claudeDirVariable = "CLAUDE_CONFIG_DIR"
-
-// newRecord returns the record of a session that is about to start.
-func newRecord(cmd *cobra.Command, claude sensor.Claude, dir string, args []string) record.Record {
-	return record.Record{ID: notify.NewID(), Files: claude.Dir(), Launch: record.Launch{
-		Dir: dir, Claude: claude.Path, Args: args, Options: givenOptions(cmd),
-		Path: claude.Getenv("PATH"), ConfigDir: claude.Getenv(claudeDirVariable),
-	}}
+func listRecords(store record.Store) error {
+	records, unreadable := store.List()
+	for _, bad := range unreadable {
+		warn(bad.Error())
+	}
+	if choices := record.Choices(records); len(choices) > 0 {
+		report.Records(os.Stdout, style(), choices)
+	} else {
+		fmt.Println("There is no session to bring back.")
+	}
+	return nil
 }
 
-// givenOptions returns the settings that have a flag and were given by it or by its variable.
-func givenOptions(cmd *cobra.Command) map[string]string {
-	options := map[string]string{}
-	for _, s := range config.All() {
-		switch flag := cmd.Flags().Lookup(s.Flag()); {
-		case flag == nil || s.Key == "claude":
-		case flag.Changed:
-			options[s.Key] = flag.Value.String()
-		case strings.TrimSpace(os.Getenv(config.Variable(s.Key))) != "":
-			options[s.Key] = os.Getenv(config.Variable(s.Key))
+// pickRecord returns the one session that is meant, or lists the choices.
+func pickRecord(store record.Store, name string) (record.Record, error) {
+	all, unreadable := store.List()
+	found := record.Named(all, name)
+	if dir, err := filepath.Abs(name); len(found) == 0 && err == nil {
+		found = record.InFolder(all, dir)
+	}
+	choices := record.Choices(found)
+	if len(choices) == 0 && len(found) > 0 {
+		return found[0], nil // It is running, which is said later.
+	}
+	for _, bad := range unreadable {
+		if bad.ID == name {
+			return record.Record{}, failed(fmt.Errorf("%w; `claude-rc --resume` in its folder finds the conversation", bad))
+		} else if !slices.ContainsFunc(choices, func(r record.Record) bool { return r.ID == name }) {
+			warn(bad.Error()) // It may be the one that is meant.
 		}
 	}
-	return options
+
+	problem := "several sessions fit"
+	switch {
+	case len(choices) == 1:
+		return choices[0], nil
+	case len(choices) > 1:
+	case name == "":
+		problem, choices = "no session was started in this folder", record.Choices(all)
+	default:
+		problem, choices = fmt.Sprintf("no session is named %q", notify.PlainName(name)), record.Choices(all)
+	}
+	if len(choices) == 0 {
+		return record.Record{}, failed(errors.New("there is no session to bring back; `claude-rc --resume` picks among Claude's own conversations"))
+	}
+	report.Records(os.Stdout, style(), choices)
+	return record.Record{}, failed(errors.New(problem + "; run `claude-rc resume` with a name or an id from the list"))
 }
 
-// mentionCutOff tells of the sessions in a folder that wait to be brought back, and reports whether there are any.
-func (a *app) mentionCutOff(dir string) bool {
-	waiting := record.InFolder(record.StoreIn(a.home).CutOff(), dir)
-	for _, r := range waiting {
-		warn(fmt.Sprintf("%s was %s in this folder. This starts another session; `%s` brings that one back.", r.Label(), r.State(), r.ResumeCommand()))
+// mentionUnseen tells of the sessions in a folder that were cut off or that the service runs, and reports whether there are any.
+func (a *app) mentionUnseen(dir string) (found bool) {
+	records, _ := record.StoreIn(a.home).List()
+	for _, r := range record.InFolder(records, dir) {
+		switch {
+		case r.IsCutOff():
+			warn(fmt.Sprintf("%s was %s in this folder. This starts another session; `%s` brings that one back.", r.Label(), r.State(), r.ResumeCommand()))
+		case r.Running() && r.Unattended:
+			warn(fmt.Sprintf("%s is run by the service in this folder. This starts another session; `%s` takes that one over.", r.Label(), r.ResumeCommand()))
+		default:
+			continue
+		}
+		found = true
 	}
-	return len(waiting) > 0
+	return found
 }
 
 // listCutOff prints the sessions that wait to be brought back, if there are any.

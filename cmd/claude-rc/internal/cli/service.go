@@ -20,6 +20,7 @@ import (
 	"claude-rc/cmd/claude-rc/internal/service"
 	"claude-rc/cmd/claude-rc/internal/supervisor"
 	"claude-rc/cmd/claude-rc/internal/supervisor/control"
+	"claude-rc/cmd/claude-rc/internal/supervisor/record"
 	"claude-rc/notify"
 )
 
@@ -60,9 +61,15 @@ func program() (string, error) {
 }
 
 func installService(cmd *cobra.Command, home config.Home, manager service.Manager) error {
+	if unseen := settingVariables(); unseen != nil {
+		warn("the service reads " + home.Config() + ", and will not see " + strings.Join(unseen, ", "))
+	}
 	channels, err := serviceChannels(home)
 	if err != nil {
 		return err
+	}
+	if err := record.StoreIn(home).CloseSignalled(); err != nil {
+		return failed(err)
 	}
 	path, err := program()
 	if err == nil {
@@ -86,17 +93,19 @@ func installService(cmd *cobra.Command, home config.Home, manager service.Manage
 	return nil
 }
 
-// serviceChannels returns the channels of a service, which does not get this shell's variables.
-func serviceChannels(home config.Home) ([]notify.Name, error) {
-	var unseen []string
+// settingVariables returns the variables of this shell that hold a setting. The service does not get them.
+func settingVariables() (names []string) {
 	for _, s := range config.All() {
-		if variable := config.Variable(s.Key); os.Getenv(variable) != "" {
-			unseen = append(unseen, variable)
+		if name := config.Variable(s.Key); os.Getenv(name) != "" {
+			names = append(names, name)
 		}
 	}
-	if unseen != nil {
-		warn("the service reads " + home.Config() + ", and will not see " + strings.Join(unseen, ", "))
-	}
+	return names
+}
+
+// serviceChannels returns the channels that the service has, or what is wrong with its settings.
+func serviceChannels(home config.Home) ([]notify.Name, error) {
+	unseen := settingVariables()
 	settings, err := config.Load(home, func(name string) string {
 		if slices.Contains(unseen, name) {
 			return ""
@@ -136,12 +145,15 @@ func serviceStatus(_ *cobra.Command, home config.Home, manager service.Manager) 
 		fmt.Println(notify.Plain(manager.File) + " is not as this claude-rc would write it. `claude-rc service install` renews it.")
 	}
 	pid, running := control.Dir(home.Run()).Service()
-	if !running {
-		fmt.Println("It is not running. `claude-rc service install` starts it.")
-		return exit{status: statusFailed}
+	if running {
+		fmt.Printf("It is running, as pid %d.\n", pid)
+		return nil
 	}
-	fmt.Printf("It is running, as pid %d.\n", pid)
-	return nil
+	if _, err := serviceChannels(home); err != nil {
+		return failed(fmt.Errorf("the service does nothing until its settings are mended: %w", err))
+	}
+	fmt.Println("It is not running. `claude-rc service install` starts it.")
+	return exit{status: statusFailed}
 }
 
 func runService(cmd *cobra.Command, home config.Home, _ service.Manager) error {

@@ -40,7 +40,7 @@ func supervise(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return fmt.Errorf("cannot find the current folder: %w", err)
 	}
-	names, err := a.prepare(cmd.Context(), claude, a.mentionCutOff(dir))
+	names, err := a.prepare(cmd.Context(), claude, a.mentionUnseen(dir))
 	if err != nil {
 		return err
 	}

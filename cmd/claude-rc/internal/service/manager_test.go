@@ -46,7 +46,7 @@ func need(t *testing.T, program string) {
 }
 
 func TestSystemdAcceptsTheUnit(t *testing.T) {
-	manager, _, calls := install(t, "linux")
+	manager, unit, calls := install(t, "linux")
 	if !strings.HasPrefix(calls, "--user daemon-reload\n--user enable claude-rc.service\n") || !strings.HasSuffix(calls, "--user restart claude-rc.service\n") {
 		t.Errorf("systemctl was told:\n%s", calls)
 	}
@@ -56,6 +56,17 @@ func TestSystemdAcceptsTheUnit(t *testing.T) {
 	verify.Env = []string{"HOME=" + t.TempDir(), "XDG_RUNTIME_DIR=" + t.TempDir()}
 	if output, err := verify.CombinedOutput(); err != nil || strings.Contains(string(output), unitName) {
 		t.Errorf("%v:\n%s", err, output)
+	}
+
+	// At this level it also prints the unit as it has understood it.
+	dump := exec.Command(verify.Path, verify.Args[1:]...)
+	dump.Env = append(verify.Env, "SYSTEMD_LOG_LEVEL=debug")
+	output, err := dump.Output()
+	must(t, err)
+	for _, want := range []string{"Environment: CLAUDE_RC_HOME=" + string(unit.Home), "KillMode: process", "Restart: on-failure"} {
+		if !strings.Contains(string(output), "\t"+want+"\n") {
+			t.Errorf("no %q in:\n%s", want, output)
+		}
 	}
 }
 

@@ -90,7 +90,7 @@ func (s *Service) restore(id string) {
 		if !r.Restorable(time.Now()) {
 			return errors.New("it has been seen to")
 		}
-		r.Restored, r.Restores = true, r.Restores+1
+		r.AskFirst, r.Restores = true, r.Restores+1
 		return nil
 	})
 	if err != nil {

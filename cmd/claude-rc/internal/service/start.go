@@ -46,7 +46,7 @@ func (s *Service) runSession(r record.Record, newConversation bool) (why string)
 	// A pipe would end the session with SIGPIPE once the service had gone.
 	complaints, err := os.CreateTemp(s.Home.Run(), "stderr-")
 	if err != nil {
-		return err.Error() + "."
+		return err.Error()
 	}
 	defer complaints.Close()
 	_ = os.Remove(complaints.Name()) // It lasts for as long as it is open.
@@ -58,7 +58,7 @@ func (s *Service) runSession(r record.Record, newConversation bool) (why string)
 	cmd.Env = append(os.Environ(), "PATH="+cmp.Or(r.Path, os.Getenv("PATH")), "TERM=xterm-256color", homeVariable+"="+string(s.Home))
 	cmd.Stderr, cmd.SysProcAttr = complaints, &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
-		return err.Error() + "."
+		return err.Error()
 	}
 	s.Log.Info("started a session", "record", r.ID, "child", cmd.Process.Pid)
 	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != StatusNotResumed {
@@ -67,5 +67,5 @@ func (s *Service) runSession(r record.Record, newConversation bool) (why string)
 	const enough = 4 << 10
 	said, _ := io.ReadAll(io.NewSectionReader(complaints, 0, enough))
 	lines := strings.Split(strings.TrimSpace(string(said)), "\n")
-	return notify.Plain(lines[len(lines)-1]) + "."
+	return cmp.Or(strings.TrimPrefix(lines[len(lines)-1], "claude-rc: "), "claude-rc gave no cause")
 }

@@ -45,7 +45,7 @@ func TestCutOffWording(t *testing.T) {
 	} {
 		text.WriteString(c.name + "\n" + wording.Alert(alerts.CutOff(now, "mac", c.records, c.service)[0]) + "\n")
 	}
-	text.WriteString("A resume that fails\n" + wording.Alert(alerts.NotResumed(now, "mac", api, api.Check().Error()+".")))
+	text.WriteString("A resume that fails\n" + wording.Alert(alerts.NotResumed(now, "mac", api, api.Check().Error())))
 	wording.Check(t, "Sessions that were cut off", text.String())
 }
 

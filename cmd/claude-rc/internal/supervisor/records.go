@@ -130,4 +130,3 @@ func (s *Supervisor) release(ctx context.Context, o order.Order) (reply order.Re
 	})
 	return reply
 }
-

@@ -9,9 +9,11 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"claude-rc/cmd/claude-rc/internal/supervisor/record"
 	"claude-rc/cmd/claude-rc/test/rig"
+	"claude-rc/launcher/proctree"
 	"claude-rc/notify/order"
 	"claude-rc/notify/telegram/telegramtest"
 )
@@ -54,6 +56,40 @@ func TestServiceAsksOnceAboutAllThatWasCutOff(t *testing.T) {
 	equal(t, "the first message", message.ID, 1)
 }
 
+func TestSessionOutlivesAnUpgradeOfTheService(t *testing.T) {
+	w := world(t, "restore=auto")
+	cutOffAtWork(w, "app")
+	old, _ := proctree.Find(w.StartService().Process.Pid)
+	w.AwaitKinds("cut_off resumed")
+	served := w.AwaitRecord("app", unattended)
+
+	rig.Must(t, syscall.Kill(old.PID, syscall.SIGTERM))
+	rig.Await(t, "the old service to end", func() bool { return !old.Alive() })
+	w.StartService()
+	ask(w, "/open app", "running already")
+	equal(t, "the same Claude is alive", served.Child.Alive(), true)
+	equal(t, "history", w.Kinds(), "cut_off resumed")
+}
+
+func TestServiceDoesNotRetryAClaudeThatFailsToStart(t *testing.T) {
+	w := world(t, "restore=auto", "frozen_timeout=0", "busy_timeout=0", "waiting_timeout=500ms") // The timeout sets the pace of the sweeps.
+	wrapper, tries := w.Path("claude"), w.Path("tries")
+	w.Write(wrapper, "#!/bin/sh\nexec "+rig.StandIn+" \"$@\"\n")
+	rig.Must(t, os.Chmod(wrapper, 0o700))
+	was := cutOffAtWork(w, "lib", "--claude", wrapper)
+	w.Write(wrapper, "#!/bin/sh\ncase \"$*\" in *--resume*) echo try >>'"+tries+"';; esac\necho broken; exit 1\n")
+
+	w.Open("app") // Its stillness measures the time of several sweeps.
+	w.StartService()
+	equal(t, "buttons", labels(w.AwaitMessage(0, "lib ended")), "Resume")
+	awaitStillness(w, 3*time.Second)
+	equal(t, "tries", rig.Read(tries), "try\n")
+	equal(t, "history", w.Kinds(), "cut_off ended")
+	kept := w.AwaitRecord("lib", func(r record.Record) bool { return !r.Running() })
+	equal(t, "the conversation", kept.Plan.SessionID, was.Plan.SessionID)
+	equal(t, "its work is still to be carried on", kept.Plan.Working, true)
+}
+
 func TestServiceRestoresOnlyWhatTheUserDidNotEnd(t *testing.T) {
 	w := world(t, "restore=auto")
 	tabs := map[string]*rig.Tab{}
@@ -77,7 +113,7 @@ func TestServiceRestoresOnlyWhatTheUserDidNotEnd(t *testing.T) {
 	service := w.StartService()
 	contains(t, commandOf(w, "shutdown"), "--resume", "carry on")
 	equal(t, "buttons", labels(w.AwaitMessage(0, "2 sessions were cut off")), "")
-	contains(t, w.AwaitMessage(0, "moved could not be resumed").Text, "is gone")
+	contains(t, w.AwaitMessage(0, "moved could not be resumed").Text, "The cause: its folder", "claude-rc resume moved")
 
 	// Neither a new service nor a folder that is back leads to a second try.
 	w.Kill(service.Process.Pid)
@@ -130,6 +166,11 @@ func TestResumeTakesASessionOverFromTheService(t *testing.T) {
 	served := w.AwaitRecord("app", atWork)
 
 	contains(t, w.Run("resume", "app").Err, "--yes")
+	plain := w.Open("app")
+	rig.Await(t, "the mention", func() bool { return strings.Contains(plain.Output(), "app is run by the service in this folder") })
+	awaitState(w, "app-2", "idle")
+	plain.Type("/exit\r")
+	plain.Exit()
 	declined := w.Open("app", "resume")
 	declined.AwaitScreen("Take it over?")
 	declined.Type("\r")
@@ -162,6 +203,7 @@ func TestServiceDeliversAndFollowsItsSettings(t *testing.T) {
 	})
 	rig.Await(t, "the complaint", func() bool { return strings.Contains(rig.Read(w.Path("watchdog.log")), "config.toml:1") })
 	contains(t, w.Run("service", "run").Err, "running already")
+	contains(t, w.Run("service", "status").Err, "config.toml:1")
 	w.Write(w.Path("config.toml"), `restore = "off"`)
 	w.AwaitMessage(0, "app ended")
 	ask(w, "/status", "No such session")
@@ -186,6 +228,12 @@ func TestServiceIsInstalledAndRemoved(t *testing.T) {
 	contains(t, refused.Err, "no bus", "claude-rc service run")
 	equal(t, "the unit after a failure", rig.Read(file), "")
 
+	// To a service that starts later, the user's `kill` would look like a logout.
+	killed := w.Open("app", "hello")
+	w.AwaitRecord("app", atRest)
+	killed.Signal(syscall.SIGTERM)
+	killed.Exit()
+
 	// The unit names the link, which an upgrade keeps.
 	link := filepath.Join(bin, "claude-rc")
 	rig.Must(t, os.Symlink(rig.Program, link))
@@ -199,6 +247,7 @@ func TestServiceIsInstalledAndRemoved(t *testing.T) {
 	})
 	rig.Must(t, err)
 	contains(t, string(output), "The service is running.", "will not see", "CLAUDE_RC_TELEGRAM_TOKEN", "reaches no phone")
+	equal(t, "the end of the session that the user killed", w.Records()[0].End, record.Closed)
 	contains(t, rig.Read(file), link, w.Path(""))
 	lacks(t, rig.Read(file), telegramtest.Token)
 	contains(t, w.Run("service", "status").Out, fmt.Sprint("running, as pid ", service.PID))

@@ -103,7 +103,7 @@ func NotResumed(now time.Time, host string, r record.Record, why string) notify.
 		Time: now, Kind: notify.Blocked, Incident: notify.NewID(), Reason: "resume", Actions: []notify.Action{},
 		Project: r.Project(), Name: r.Name, Host: host, SessionID: r.Plan.SessionID,
 		Title: r.Label() + " could not be resumed on " + host,
-		Body:  sentences(why, "The service will not try again by itself."),
+		Body:  sentences("The cause: "+notify.Plain(why)+".", WayBack(r)),
 	}
 }
 

@@ -15,7 +15,7 @@ var ErrNoTranscript = errors.New("Claude Code no longer has its conversation") /
 // Check reports what would keep a session from coming back.
 func (r Record) Check() error {
 	if info, err := os.Stat(r.Dir); err != nil || !info.IsDir() {
-		return fmt.Errorf("its folder %s is gone; put it back and try again", r.Dir)
+		return fmt.Errorf("its folder %s is gone, and must be put back first", r.Dir)
 	}
 	if r.Plan.SessionID != "" && !r.Files.HasTranscript(r.Plan.SessionID) {
 		return fmt.Errorf("%w: there is no transcript %s in %s", ErrNoTranscript, r.Plan.SessionID, r.Files)
@@ -70,7 +70,7 @@ func (s Store) Claim(id string) (was Record, err error) {
 // Claimed returns the record as that of a session which runs in this process, under a tab's id.
 func (r Record) Claimed(tab string) Record {
 	r.Owner, r.Tab = Self(), tab
-	r.End, r.EndedAt, r.Incident, r.Restored = "", time.Time{}, "", false
+	r.End, r.EndedAt, r.Incident, r.AskFirst = "", time.Time{}, "", false
 	return r
 }
 

@@ -35,9 +35,9 @@ type Record struct {
 	End     End       `json:"end,omitzero"`
 	EndedAt time.Time `json:"ended_at,omitzero"` // For a session that was cut off, this is when that was noticed.
 
-	Incident string `json:"incident,omitzero"` // that of its cut_off alert, which `resumed` is to close
-	Restores int    `json:"restores,omitzero"` // how often in a row the service has brought it back unasked
-	Restored bool   `json:"restored,omitzero"` // The service has had its one try since it was cut off.
+	Incident string `json:"incident,omitzero"`  // that of its cut_off alert, which `resumed` is to close
+	Restores int    `json:"restores,omitzero"`  // how often in a row the service has brought it back unasked
+	AskFirst bool   `json:"ask_first,omitzero"` // The service has had its one try, or the user may have closed the tab.
 
 	Written time.Time `json:"-"` // when the file last changed
 }
@@ -53,20 +53,6 @@ type Launch struct {
 	Path      string `json:"path,omitzero"`
 	ConfigDir string `json:"claude_config_dir,omitzero"`
 }
-
-// End says how a session ended. It is empty while it runs, and until a death is noticed.
-type End string
-
-// The ends.
-const (
-	Exited End = "exited"  // by the user's /exit or keys
-	Closed End = "closed"  // with its tab, by a failure or for a takeover
-	CutOff End = "cut_off" // without a goodbye
-
-	// A shutdown sends these signals too, so each is later settled as Closed or CutOff.
-	Terminated End = "terminated"
-	HungUp     End = "hung_up"
-)
 
 // Running reports whether a claude-rc has the session now.
 func (r Record) Running() bool { return r.End == "" && r.Owner.Alive() }
@@ -110,17 +96,3 @@ func (r Record) State() string {
 
 // BeforeThisBoot reports whether the machine has started anew since the session last ran.
 func (r Record) BeforeThisBoot() bool { return r.Owner.Boot != thisBoot() }
-
-const (
-	// maxRestores bounds how often in a row the service brings back a session that keeps being cut off.
-	maxRestores = 3
-	// StableAfter is how long a session must run for its restores to be forgotten.
-	StableAfter = 10 * time.Minute
-	// restoreWithin keeps a service that is installed later from bringing back what the user has let lie.
-	restoreWithin = time.Hour
-)
-
-// Restorable reports whether the service may bring the session back unasked.
-func (r Record) Restorable(now time.Time) bool {
-	return r.End == CutOff && !r.Restored && r.Restores < maxRestores && now.Sub(r.EndedAt) < restoreWithin
-}

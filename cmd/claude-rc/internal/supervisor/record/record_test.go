@@ -89,6 +89,21 @@ func TestHowAnEndIsSettled(t *testing.T) {
 	}
 }
 
+func TestOnlyWhatTheUserCannotHaveEndedIsRestorable(t *testing.T) {
+	store := storeOf(t, example("power", lastBoot(), ""), example("shutdown", lastBoot(), Terminated),
+		example("tab", lastBoot(), HungUp), example("closed", lastBoot(), Closed), example("exited", lastBoot(), Exited))
+	sweeper, now := Sweeper{Store: store}, time.Now()
+	if told := ids(sweeper.Sweep(Witness{now, now, true})); told != "power shutdown tab" {
+		t.Errorf("told of %q", told)
+	}
+	if got := slices.Sorted(slices.Values(sweeper.Restorable(now))); !slices.Equal(got, []string{"power", "shutdown"}) {
+		t.Errorf("restorable are %q", got)
+	}
+	if got := sweeper.Restorable(now.Add(restoreWithin)); got != nil {
+		t.Errorf("restorable after the user has let them lie are %q", got)
+	}
+}
+
 // race runs some work many times at once, and returns how often it reported true.
 func race(work func() bool) int32 {
 	var wins atomic.Int32

@@ -12,35 +12,8 @@ import (
 	"claude-rc/notify"
 )
 
-const (
-	// SweepInterval is how often a running claude-rc looks for sessions that have been cut off.
-	SweepInterval = 30 * time.Second
-	// shutdownTime is how long a machine must go on after a signal to show that it was not shutting down.
-	shutdownTime = 2 * time.Minute
-)
-
-// A Witness is a claude-rc that looks at the records of others.
-type Witness struct {
-	Now, Started time.Time
-	Service      bool // It is the service, which a login starts.
-}
-
-// settled returns how a session has ended, as far as the witness can tell.
-func (r Record) settled(w Witness) End {
-	signalled := r.End == Terminated || r.End == HungUp
-	switch {
-	case r.End == "" && !r.Owner.Alive(), signalled && r.BeforeThisBoot():
-		return CutOff
-	case r.End == Terminated && w.Service && w.Started.After(r.EndedAt): // A logout ended both.
-		return CutOff
-	case signalled && w.Started.Before(r.EndedAt) && !w.Started.IsZero() && w.Now.Sub(r.EndedAt) > shutdownTime:
-		return Closed
-	case r.End == HungUp && w.Service && w.Started.After(r.EndedAt):
-		return Closed
-	default:
-		return r.End
-	}
-}
+// SweepInterval is how often a running claude-rc looks for sessions that have been cut off.
+const SweepInterval = 30 * time.Second
 
 // A Sweeper notices the sessions that have been cut off, and removes old records.
 type Sweeper struct {
@@ -100,13 +73,14 @@ var errUnchanged = errors.New("another process has seen to it")
 func (s *Sweeper) settle(seen Record, w Witness) (r Record, untold bool) {
 	r, end := seen, seen.settled(w)
 	if r.End = end; end == CutOff {
-		r.EndedAt, r.Incident = w.Now, notify.NewID()
+		// A tab that the user closed just before a shutdown looks like one that the shutdown closed.
+		r.EndedAt, r.Incident, r.AskFirst = w.Now, notify.NewID(), seen.End == HungUp
 	}
 	_, err := s.Store.Change(r.ID, func(current *Record) error {
 		if current.Owner != seen.Owner || current.End != seen.End {
 			return errUnchanged
 		}
-		current.End, current.EndedAt, current.Incident = r.End, r.EndedAt, r.Incident
+		current.End, current.EndedAt, current.Incident, current.AskFirst = r.End, r.EndedAt, r.Incident, r.AskFirst
 		r = *current
 		return nil
 	})
