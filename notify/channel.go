@@ -35,6 +35,7 @@ type Channel struct {
 	Name        Name
 	Destination string   // tells one recipient from another; only its fingerprint is stored
 	Secrets     []string // struck from every error
+	Kinds       []Kind   // that it gets; nil for all
 	// Notifier returns the sender of one envelope.
 	Notifier func(*Envelope) Notifier
 	// BestEffort marks a channel whose alerts are of use only at once. They expire in minutes, and hold up no exit.
@@ -45,6 +46,7 @@ type Channel struct {
 type Envelope struct {
 	Alert
 	Covers     int      // how many alerts it sums up; 0 for a single one
+	Quiet      bool     // it is sent in the quiet hours
 	Thread     string   // the receipt of the incident's first message
 	Supersedes []Posted // the latest earlier message of each incident that it is about
 	Receipt    string   // set by a channel whose service names its messages

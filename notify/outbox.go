@@ -19,6 +19,7 @@ type OutboxConfig struct {
 	LockDir  string
 	Channels []Channel
 	Keep     time.Duration // how long alerts stay in the history; 0 is for ever
+	Quiet    QuietHours
 	Log      *slog.Logger
 
 	Now        func() time.Time // time.Now if nil
@@ -72,13 +73,6 @@ func (o *Outbox) add(channels []Channel, a Alert) *entry {
 	o.save()
 	o.posted.raise()
 	return e
-}
-
-func (o *Outbox) channelsFor(a Alert) []Channel {
-	if a.level() == LevelRecord {
-		return nil
-	}
-	return o.Channels
 }
 
 // keepSaving saves each alert as it is posted, and tries again until the history has it all.

@@ -70,8 +70,11 @@ func summarize(backlog []queuedAlert) *Envelope {
 
 func (p queuedAlert) headline() string { return p.Time.Format("15:04 ") + p.Title }
 
-// Urgency returns how hard the message asks for attention. A summary is never silent.
+// Urgency returns how hard the message asks for attention. A summary is silent only in the quiet hours.
 func (e *Envelope) Urgency() Urgency {
+	if e.Quiet && e.Alert.Urgency() != Urgent {
+		return Silent
+	}
 	if e.Covers > 0 {
 		return max(Normal, e.Alert.Urgency())
 	}

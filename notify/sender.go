@@ -114,6 +114,7 @@ func (s *sender) wait(next queuedAlert, now time.Time) time.Duration {
 // attempt sends the head of a queue once, and returns how long to pause.
 func (s *sender) attempt(ctx context.Context, queue []queuedAlert, now time.Time) (pause time.Duration) {
 	envelope, covered := pack(queue, now)
+	envelope.Quiet = s.outbox.Quiet.Contain(now)
 	s.address(envelope, covered)
 	s.setStuckOn("")
 	failure := s.channel.Send(ctx, envelope)

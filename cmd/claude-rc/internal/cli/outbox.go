@@ -35,7 +35,9 @@ func warnIfSetAside(store *notify.Store) {
 func (a *app) openOutbox(names []notify.Name) *notify.Outbox {
 	var channels []notify.Channel
 	for _, name := range names {
-		channels = append(channels, a.settings.Channel(name).Open())
+		channel := a.settings.Channel(name).Open()
+		channel.Kinds = a.settings.Kinds[name]
+		channels = append(channels, channel)
 	}
 	if slices.Contains(names, telegram.Name) {
 		a.telegram = telegram.NewClient(a.settings.Telegram)
@@ -45,7 +47,7 @@ func (a *app) openOutbox(names []notify.Name) *notify.Outbox {
 		warn(err.Error() + "; alerts will be sent, and kept once that is mended")
 	}
 	return notify.NewOutbox(notify.OutboxConfig{
-		Store: store, LockDir: a.home.Run(), Channels: channels, Keep: a.settings.Keep(), Log: a.log,
+		Store: store, LockDir: a.home.Run(), Channels: channels, Keep: a.settings.Keep(), Quiet: a.settings.QuietHours, Log: a.log,
 		Open: func() (*notify.Store, error) { return notify.Open(a.home.History()) },
 	})
 }

@@ -26,7 +26,8 @@ type Channel struct {
 	// Open returns the channel, which must be set up.
 	Open func() notify.Channel
 
-	keys []Setting
+	keys  []Setting
+	kinds string // the default, if that is not all
 }
 
 // Question asks for the value of one key.
@@ -89,7 +90,8 @@ func (s *Settings) Channels() []Channel {
 			{Key: "webhook.url", Prompt: "URL to post JSON to"},
 			{Key: "webhook.token", Prompt: "Bearer token, or Enter for none", Optional: true},
 		},
-		Open: func() notify.Channel { return webhook.New(s.Webhook.URL, s.Webhook.Token) },
+		Open:  func() notify.Channel { return webhook.New(s.Webhook.URL, s.Webhook.Token) },
+		kinds: firstKinds,
 		keys: []Setting{
 			required("webhook.url", &s.Webhook.URL, ParseURL),
 			{Key: "webhook.token", set: into(&s.Webhook.Token, parseToken)},

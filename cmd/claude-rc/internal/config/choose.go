@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"claude-rc/notify"
 	"claude-rc/notify/desktop"
@@ -53,7 +52,7 @@ func ParseChannel(text string) (notify.Name, error) {
 }
 
 func parseChannels(text string) ([]notify.Name, error) {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	words := splitList(text)
 	names := []notify.Name{}
 	switch {
 	case len(words) == 0:

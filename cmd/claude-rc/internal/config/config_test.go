@@ -44,6 +44,7 @@ func TestFlagBeatsVariableBeatsFileBeatsDefault(t *testing.T) {
 const clean = `notify = "telegram,ntfy"
 busy_timeout = "90s"
 remote_keys = true
+quiet_hours = "23:00-07:00"
 
 [telegram]
 token = "1:abc"
@@ -51,19 +52,25 @@ chat_id = -5
 
 [ntfy]
 url = "https://example.org/topic"
+kinds = "asking,gave_up"
 `
 
 func TestSettingsAsPeopleTypeThem(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	variants := []string{"\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), utf16}
 	for old, news := range map[string][]string{
-		`"telegram,ntfy"`: {`"Telegram, Push"`, `["telegram", "ntfy", "telegram"]`, `" telegram ntfy, "`},
-		`"90s"`:           {`90`, `"90"`, `"1m30s"`, `"1.5 Minutes"`, `"1m 30s"`},
-		`busy_timeout`:    {`busy-timeout`, `Busy_Timeout`},
-		`true`:            {`"yes"`, `1`},
-		`"1:abc"`:         {`" bot1:abc\n"`, `"1: abc\u200b"`, `'"1:abc"'`},
-		`-5`:              {`"-5"`, `" −5 "`},
-		`topic"`:          {`topic/"`, `topic/ "`},
+		`"telegram,ntfy"`:  {`"Telegram, Push"`, `["telegram", "ntfy", "telegram"]`, `" telegram ntfy, "`},
+		`"90s"`:            {`90`, `"90"`, `"1m30s"`, `"1.5 Minutes"`, `"1m 30s"`},
+		`busy_timeout`:     {`busy-timeout`, `Busy_Timeout`},
+		`true`:             {`"yes"`, `1`},
+		`"1:abc"`:          {`" bot1:abc\n"`, `"1: abc\u200b"`, `'"1:abc"'`},
+		`"asking,gave_up"`: {`["gave_up", "asking"]`, `"Gave up, Asking,"`, `"asking gave-up asking"`},
+		`23:00-07:00`: {
+			`23:00 - 7:00`, `23:00–07:00`, "23:00\u00a0—\u00a007:00", `23:00 ~ 07:00`, `23：00−07：00`, `23.00-7.00`, `2300-0700`, `23-7`, `23h-7h00`,
+			`11pm-7am`, "11:00\u202fPM to 7 a.m.", `23:00 until 7am`, `11pm-07:00`,
+		},
+		`-5`:     {`"-5"`, `" −5 "`},
+		`topic"`: {`topic/"`, `topic/ "`},
 	} {
 		for _, text := range news {
 			variants = append(variants, strings.Replace(clean, old, text, 1))
@@ -95,12 +102,35 @@ func TestMistakesAreNamedWithFileAndLine(t *testing.T) {
 		"[telegram]\ntoken = 1:SECRET":          "config.toml:2: ",
 		"[slack]\nurl = \"example.org/SECRET\"": "must begin with https://",
 		"[ntfy]\nurl = \"https://example.org\"": "does not end in a topic",
+		`quiet_hours = "11-7"`:                  `config.toml:1: quiet_hours: "11-7" could start in the morning or in the evening`,
+		`quiet_hours = "10:30-7:00"`:            "could start in the morning or in the evening",
+		`quiet_hours = "12:30-7"`:               "could start in the morning or in the evening",
+		`quiet_hours = "11-7am"`:                "am or pm on only one",
+		`quiet_hours = "07:00-7:00"`:            "never or all day",
+		`quiet_hours = "23:00"`:                 "is not one start and one end",
+		`quiet_hours = "1-2, 13-14"`:            "is not one start and one end",
+		`quiet_hours = "23:60-07:00"`:           "not a time of day",
+		`quiet_hours = "23:00-24:01"`:           "not a time of day",
+		`quiet_hours = "13pm-7am"`:              "not a time of day",
+		`ntfy.kinds = "finish"`:                 `ntfy.kinds: "finish" is not a kind of alert; choose from stalled,`,
+		`ntfy.kinds = "all, -ended"`:            "cannot be combined",
+		`ntfy.kinds = ","`:                      "the list is empty",
 		"notify = \"none, ntfy\"":               "none cannot be combined",
 		strings.Repeat("#", maxFileSize+1):      "limit of 1 MiB",
 	} {
 		_, err := Load(homeWith(t, text), env(nil), nil)
 		if got := fmt.Sprint(err); !strings.Contains(got, want) || strings.Contains(got, "SECRET") || strings.Contains(got, "\n") {
 			t.Errorf("%.60q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestEndsOfTheQuietHours(t *testing.T) {
+	for text, want := range map[string]string{
+		"12am-12:30pm": "{0s 12h30m0s}", "00:00-24:00": "{0s 24h0m0s}", "1-6": "{1h0m0s 6h0m0s}", "11:00-10:00": "{11h0m0s 10h0m0s}", "Off": "{0s 0s}",
+	} {
+		if got := fmt.Sprint(mustLoad(t, "quiet_hours = '"+text+"'").QuietHours); got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
 		}
 	}
 }
@@ -154,12 +184,11 @@ func TestManualNamesEverySettingWithItsDefault(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, s := range All() {
-		row := "| `" + s.Key + "` |"
-		if s.Default != "" {
-			row += " `" + s.Default + "` |"
-		}
-		if !strings.Contains(string(manual), row) {
-			t.Errorf("no row begins %s", row)
+		row := "\n| `" + s.Key + "` |"
+		if rows := strings.Count(string(manual), row); rows != 1 {
+			t.Errorf("%s has %d rows", s.Key, rows)
+		} else if s.Default != "" && !strings.Contains(string(manual), row+" `"+s.Default+"` |") {
+			t.Errorf("the row of %s lacks its default, %s", s.Key, s.Default)
 		}
 	}
 }

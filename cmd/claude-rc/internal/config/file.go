@@ -124,7 +124,7 @@ func (f *file) add(parser *unstable.Parser, pair *unstable.Node, section string,
 		}
 		return nil
 	case unstable.Array:
-		if e.key != "notify" {
+		if _, name := splitKey(e.key); e.key != "notify" && name != "kinds" {
 			return fmt.Errorf("%s:%d: %s takes one value, not a list", f.path, e.line, notify.PlainName(e.key))
 		}
 		var items []string

@@ -22,7 +22,7 @@ func (e *ValueError) Error() string { return e.Where + ": " + e.Err.Error() }
 // which beats the default. Flags are given by key. After an error, the settings
 // still hold every value that could be read.
 func Load(home Home, getenv func(string) string, flags map[string]string) (*Settings, error) {
-	s := &Settings{}
+	s := &Settings{Kinds: map[notify.Name][]notify.Kind{}}
 	table := s.table()
 	file, firstErr := readFile(home.Config())
 	apply := func(setting Setting, where, text string) {

@@ -31,6 +31,8 @@ type Settings struct {
 	AutoContinue  bool
 	HistoryDays   int64
 	NoticeTime    time.Duration
+	QuietHours    notify.QuietHours
+	Kinds         map[notify.Name][]notify.Kind // that each channel gets; nil for all
 
 	Telegram telegram.Config
 	Ntfy     Endpoint
@@ -123,6 +125,7 @@ func (s *Settings) table() []Setting {
 
 		{Key: "ask_after", Default: "20s", set: into(&s.AskAfter, ParseDuration)},
 		{Key: "finished_after", Default: "2m", set: into(&s.FinishedAfter, ParseDuration)},
+		{Key: "quiet_hours", set: into(&s.QuietHours, parseQuietHours)},
 		{Key: "restore", Default: string(RestoreAsk), set: into(&s.Restore, oneOf(RestoreAsk, RestoreAuto, RestoreOff))},
 		{Key: "start_timeout", Default: "60s", set: into(&s.Rules.Start, parseInterval)},
 		{Key: "link_timeout", Default: "2m", set: into(&s.Rules.Link, parseInterval)},
@@ -135,7 +138,7 @@ func (s *Settings) table() []Setting {
 		{Key: "heartbeat.interval", Default: "1m", set: into(&s.Heartbeat.Interval, parseInterval)},
 	}
 	for _, c := range s.Channels() {
-		table = append(table, c.keys...)
+		table = append(append(table, c.keys...), s.kindsOf(c))
 	}
 	return table
 }

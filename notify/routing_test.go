@@ -1,0 +1,82 @@
+package notify_test
+
+import (
+	"context"
+	"fmt"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"claude-rc/notify"
+)
+
+func TestChannelGetsOnlyItsKindsAndEveryTest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var all, some, none inbox
+		filtered, closed := some.channel("some"), none.channel("none")
+		filtered.Kinds, closed.Kinds = []notify.Kind{notify.Stalled, notify.Cleared}, []notify.Kind{}
+		outbox, _ := runOutbox(t, t.TempDir(), nil, all.channel("all"), filtered, closed)
+		tell := func(incident string, kinds ...notify.Kind) {
+			for _, kind := range kinds {
+				outbox.Add(notify.Alert{Time: time.Now(), Kind: kind, Incident: incident, Title: incident + " " + string(kind)})
+			}
+		}
+		tell("answered", notify.Asking, notify.Command, notify.Cleared)
+		tell("left", notify.Asking, notify.Stalled, notify.Cleared)
+		outbox.Try(t.Context(), notify.Alert{Time: time.Now(), Kind: notify.Test, Title: "test"})
+
+		all.expect(t, "answered asking", "answered cleared", "left asking", "left stalled", "left cleared", "test")
+		some.expect(t, "left stalled", "left cleared", "test")
+		none.expect(t, "test")
+	})
+}
+
+func TestOnlyUrgentAlertsSoundInTheQuietHours(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var in inbox
+		channel := in.channel("phone")
+		deliver := channel.Notifier
+		channel.Notifier = func(e *notify.Envelope) notify.Notifier {
+			return notify.NotifierFunc(func(ctx context.Context, subject, _ string) error {
+				return deliver(e).Send(ctx, fmt.Sprint(e.Urgency()), subject)
+			})
+		}
+		// The bubble's clock starts at midnight in UTC, which is 22:00 here.
+		now := func() time.Time { return time.Now().In(time.FixedZone("", -2*60*60)) }
+		outbox, _ := runOutbox(t, t.TempDir(), func(c *notify.OutboxConfig) {
+			c.Now, c.Quiet = now, notify.QuietHours{From: 23 * time.Hour, Until: 7 * time.Hour}
+		}, channel)
+		tellAfter := func(pause time.Duration, kind notify.Kind) {
+			time.Sleep(pause)
+			outbox.Add(notify.Alert{Time: now(), Kind: kind, Title: now().Format("15:04")})
+			synctest.Wait()
+		}
+		tellAfter(30*time.Minute, notify.Finished)
+		in.until, in.failure = time.Now().Add(40*time.Minute), errOutage
+		tellAfter(time.Minute, notify.Finished)
+		tellAfter(time.Minute, notify.Finished)
+		tellAfter(time.Hour, notify.Blocked)
+		tellAfter(7*time.Hour+27*time.Minute, notify.Asking)
+		tellAfter(time.Minute, notify.Asking)
+		in.expect(t, "0 22:30", "-1 2 late alerts", "1 23:32", "-1 06:59", "0 07:00")
+	})
+}
+
+func TestQuietHoursHoldTheirStartAndNotTheirEnd(t *testing.T) {
+	for quiet, want := range map[notify.QuietHours]string{
+		{}: "[]",
+		{From: 13 * time.Hour, Until: 15 * time.Hour}: "[13 14]",
+		{From: 23 * time.Hour, Until: 2 * time.Hour}:  "[0 1 23]",
+		{From: 22 * time.Hour, Until: 24 * time.Hour}: "[22 23]",
+	} {
+		var hours []int
+		for hour := range 24 {
+			if quiet.Contain(time.Date(2026, 1, 1, hour, 0, 0, 0, time.UTC)) {
+				hours = append(hours, hour)
+			}
+		}
+		if got := fmt.Sprint(hours); got != want {
+			t.Errorf("%v: got %s, want %s", quiet, got, want)
+		}
+	}
+}
