@@ -40,6 +40,9 @@ type Channel struct {
 	Notifier func(*Envelope) Notifier
 	// BestEffort marks a channel whose alerts are of use only at once. They expire in minutes, and hold up no exit.
 	BestEffort bool
+	// ShowsOffers marks a channel that draws an alert's offer. If such an alert goes out
+	// without it, from another process or in a summary, its poster sends it again, silently.
+	ShowsOffers bool
 }
 
 // Envelope is an alert on its way through one channel.
@@ -49,6 +52,7 @@ type Envelope struct {
 	Quiet      bool     // it is sent in the quiet hours
 	Thread     string   // the receipt of the incident's first message
 	Supersedes []Posted // the latest earlier message of each incident that it is about
+	Replaces   string   // the receipt of the slot's message, if this one is silent and may be edited into it
 	Receipt    string   // set by a channel whose service names its messages
 }
 
@@ -58,6 +62,8 @@ type Posted struct {
 	Receipt string
 	// OwnActions is set if its alert had actions other than the usual ones of its kind.
 	OwnActions bool
+
+	late bool // it may be a summary of other alerts too
 }
 
 // MayHaveActions reports whether the message can have buttons that need withdrawing.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"claude-rc/notify/order"
 )
 
 const (
@@ -44,6 +46,16 @@ func (e *entry) queued() bool {
 	return slices.ContainsFunc(e.deliveries, func(d delivery) bool { return d.State == Queued })
 }
 
+func (e *entry) lacksOffer() bool { return slices.ContainsFunc(e.deliveries, delivery.lacksOffer) }
+
+// setOffer gives the alert an offer, or none, for those of its channels that show one.
+func (e *entry) setOffer(offer *order.Offer, channels []Channel) {
+	e.alert.Offer = offer
+	for i := range e.deliveries {
+		e.deliveries[i].offerDue = offer != nil && channels[i].ShowsOffers
+	}
+}
+
 // missingFrom reports whether a store, which may be nil, lacks an alert of our own.
 func (e *entry) missingFrom(store *Store) bool { return e.own && (store == nil || e.store != store) }
 
@@ -56,6 +68,12 @@ func (j *journal) add(a Alert, channels []Channel) *entry {
 	defer j.mu.Unlock()
 	a.ID = 0
 	e := &entry{alert: a, deliveries: newDeliveries(channels), own: true}
+	e.setOffer(a.Offer, channels)
+	for _, earlier := range j.entries {
+		if earlier.alert.Offer != nil && earlier.alert.Incident == a.Incident && a.level() != LevelRecord {
+			earlier.setOffer(nil, nil) // only an incident's latest alert says what can be answered
+		}
+	}
 	j.entries = append(j.entries[max(0, len(j.entries)-maxEntries):], e)
 	return e
 }
@@ -152,6 +170,7 @@ func (j *journal) refresh(store *Store, now time.Time) (open bool) {
 				current.State = Failed
 			case stored[at].State != Queued || !before.unsaved && !before.declined:
 				*current = stored[at]
+				current.offerDue = before.offerDue
 			}
 		}
 		j.mu.Unlock()
@@ -166,7 +185,7 @@ func (j *journal) refresh(store *Store, now time.Time) (open bool) {
 			open = true
 			return false
 		}
-		return !e.own || now.Sub(e.alert.Time) > keepSaved
+		return !e.own || now.Sub(e.alert.Time) > keepSaved && !e.lacksOffer()
 	})
 	return open
 }
@@ -177,6 +196,7 @@ type outcome struct {
 	cause     string
 	refused   bool // by the service, for good
 	late      bool
+	offered   bool // the message had its alert's offer
 	receipt   string
 	notBefore time.Time
 }
@@ -200,6 +220,7 @@ func (j *journal) note(alerts []queuedAlert, destination string, o outcome) {
 		d := e.delivery(destination)
 		d.State, d.Attempts, d.Error, d.Late = o.state, a.attempts+1, o.cause, o.late
 		d.receipt, d.notBefore, d.unsaved = o.receipt, o.notBefore, true
+		d.offerDue = d.offerDue && !o.offered
 		if o.refused && !e.own {
 			d.State, d.declined = Queued, true
 		}
@@ -249,23 +270,36 @@ func (j *journal) queue(store *Store, destination string, limit int) (queue []qu
 		}
 		queue = append(queue, a)
 	}
-	queue = append(queue, missing...)
+	if queue = append(queue, missing...); len(queue) == 0 {
+		queue = lackingOffers(known, destination)
+	}
 	return queue[:min(limit, len(queue))], err
 }
 
-// thread returns the messages of an incident that a destination has, oldest first.
-func (j *journal) thread(store *Store, destination, incident string) (thread []Posted) {
+// lackingOffers returns the alerts that have gone out without their offers, to be sent again without a sound.
+func lackingOffers(known []snapshot, destination string) (queue []queuedAlert) {
+	for _, c := range known {
+		if d := c.delivery(destination); d.lacksOffer() {
+			c.alert.Level = LevelSilent
+			queue = append(queue, queuedAlert{Alert: c.alert, attempts: d.Attempts, store: c.store, entry: c.of})
+		}
+	}
+	return queue
+}
+
+// messages returns those of a series that a destination has, oldest first.
+func (j *journal) messages(store *Store, destination string, of series) (all []Posted) {
 	j.committing.RLock()
 	defer j.committing.RUnlock()
 	if store != nil {
-		thread, _ = store.thread(destination, incident) // without it, the message only stands alone
+		all, _ = store.messages(destination, of) // without it, the message only stands alone
 	}
-	for _, c := range j.snapshots(func(e *entry) bool { return e.alert.Incident == incident }) {
+	for _, c := range j.snapshots(func(e *entry) bool { return of.has(e.alert) }) {
 		if d := c.delivery(destination); d != nil && d.receipt != "" && (d.unsaved || c.missingFrom(store)) {
-			thread = append(thread, c.alert.posted(d.receipt))
+			all = append(all, c.alert.posted(*d))
 		}
 	}
-	return thread
+	return all
 }
 
 // list answers a query from the journal alone.

@@ -91,6 +91,9 @@ func (o *Outbox) keepSaving() {
 			if open := o.journal.refresh(o.History(), o.Now()); !open {
 				pause = idleInterval
 			}
+			if len(o.journal.snapshots((*entry).lacksOffer)) > 0 {
+				o.wakeSenders()
+			}
 		})
 	}
 }

@@ -15,7 +15,11 @@ type delivery struct {
 
 	unsaved  bool // the history has an older state of it
 	declined bool // it is another process's, and the service has refused it from us
+	offerDue bool // the channel shows offers, and has not had this alert's
 }
+
+// lacksOffer reports whether the alert has gone out without an offer that still stands.
+func (d delivery) lacksOffer() bool { return d.offerDue && d.State == Sent }
 
 func newDeliveries(channels []Channel) []delivery {
 	all := make([]delivery, len(channels))
@@ -51,18 +55,37 @@ func (s *Store) queued(destination string, limit int) ([]queuedAlert, error) {
 		WHERE d.state = 'queued' AND d.destination = ? ORDER BY d.alert LIMIT ?`, destination, limit)
 }
 
-// thread returns the messages of an incident that a destination has, oldest first.
-func (s *Store) thread(destination, incident string) ([]Posted, error) {
-	return collect(s.db, func(rows *sql.Rows) (Posted, error) {
-		var receipt string
-		a, err := scanAlert(rows, &receipt)
-		return a.posted(receipt), err
-	}, `SELECT `+alertColumns+`, d.receipt FROM alerts a JOIN deliveries d ON d.alert = a.id
-		WHERE a.incident = ? AND d.destination = ? AND d.receipt != '' ORDER BY a.id`, incident, destination)
+// A series is alerts that belong together, as both the store and the journal can pick them.
+type series struct {
+	query Query
+	has   func(Alert) bool
 }
 
-func (a Alert) posted(receipt string) Posted {
-	return Posted{Kind: a.Kind, Receipt: receipt, OwnActions: len(a.Actions) > 0}
+func incidentOf(a Alert) series {
+	return series{Query{condition: "a.incident = ?", argument: a.Incident}, func(b Alert) bool { return b.Incident == a.Incident }}
+}
+
+// slotLife is how far back a slot's message is looked for.
+const slotLife = 24 * time.Hour
+
+func slotOf(a Alert) series {
+	const condition = "(SELECT options ->> 'slot' FROM alert_options WHERE alert = a.id) = ?"
+	return series{Query{Since: a.Time.Add(-slotLife), condition: condition, argument: a.Slot}, func(b Alert) bool { return b.Slot == a.Slot }}
+}
+
+// messages returns those of a series that a destination has, oldest first.
+func (s *Store) messages(destination string, of series) ([]Posted, error) {
+	where, args := of.query.where()
+	return collect(s.db, func(rows *sql.Rows) (Posted, error) {
+		var d delivery
+		a, err := scanAlert(rows, &d.receipt, &d.Late)
+		return a.posted(d), err
+	}, `SELECT `+alertColumns+`, d.receipt, d.late FROM alerts a JOIN deliveries d ON d.alert = a.id
+		WHERE `+where+` AND d.destination = ? AND d.receipt != '' ORDER BY a.id`, append(args, destination)...)
+}
+
+func (a Alert) posted(d delivery) Posted {
+	return Posted{Kind: a.Kind, Receipt: d.receipt, OwnActions: len(a.Actions) > 0, late: d.Late}
 }
 
 // deliveries returns those of one alert.
@@ -87,13 +110,14 @@ func (s *Store) Pauses(now time.Time) (map[Name]time.Duration, error) {
 	return pauses, err
 }
 
-// saveDelivery leaves alone one that has been settled meanwhile, or whose alert has been pruned.
+// saveDelivery leaves alone one whose alert has been pruned, and one that has been
+// settled meanwhile, unless the alert has gone out again in another message.
 func saveDelivery(tx *sql.Tx, alert int64, d delivery) error {
 	_, err := tx.Exec(`INSERT INTO deliveries (alert, destination, channel, state, attempts, error, late, receipt, not_before)
 		SELECT id, ?, ?, ?, ?, ?, ?, ?, ? FROM alerts WHERE id = ?
 		ON CONFLICT DO UPDATE SET state = excluded.state, attempts = excluded.attempts, error = excluded.error,
 			late = excluded.late, receipt = excluded.receipt, not_before = excluded.not_before
-		WHERE state = 'queued'`,
+		WHERE state = 'queued' OR excluded.receipt NOT IN ('', receipt)`,
 		d.destination, d.Channel, d.State, d.Attempts, d.Error, d.Late, d.receipt, max(0, d.notBefore.UnixMilli()), alert)
 	return err
 }

@@ -123,7 +123,7 @@ func (s *sender) attempt(ctx context.Context, queue []queuedAlert, now time.Time
 	case failure == nil:
 		s.reported, s.yieldingSince = false, time.Time{}
 		s.backoff.Reset()
-		s.record(covered, outcome{state: Sent, receipt: envelope.Receipt, late: age > lateAfter})
+		s.record(covered, outcome{state: Sent, receipt: envelope.Receipt, late: age > lateAfter, offered: envelope.Offer != nil})
 	case ctx.Err() != nil:
 		pause = busyRetry
 	case failure.Final:
@@ -166,21 +166,30 @@ func (s *sender) report(e *Envelope, failure *SendError) {
 	})
 }
 
-// address links a message to the earlier ones of its incidents.
+// address links a message to the earlier ones of its incidents and its slot.
 func (s *sender) address(e *Envelope, covered []queuedAlert) {
+	if e.Slot != "" && e.Urgency() == Silent { // an edit makes no sound
+		if slot := s.messages(slotOf(e.Alert)); len(slot) > 0 && !slot[len(slot)-1].late {
+			e.Replaces = slot[len(slot)-1].Receipt
+		}
+	}
 	done := map[string]bool{"": true}
 	for _, a := range covered {
 		if done[a.Incident] {
 			continue
 		}
 		done[a.Incident] = true
-		if thread := s.outbox.journal.thread(s.outbox.History(), s.destination, a.Incident); len(thread) > 0 {
+		if thread := s.messages(incidentOf(a.Alert)); len(thread) > 0 {
 			e.Supersedes = append(e.Supersedes, thread[len(thread)-1])
 			if a.Incident == e.Incident {
 				e.Thread = thread[0].Receipt
 			}
 		}
 	}
+}
+
+func (s *sender) messages(of series) []Posted {
+	return s.outbox.journal.messages(s.outbox.History(), s.destination, of)
 }
 
 // queue returns the start of the channel's queue.

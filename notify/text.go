@@ -49,6 +49,25 @@ func Clip(text string, limit int) string {
 	return text
 }
 
+// Split divides text into parts of at most a [Length], which must be 2 or more. A part
+// ends with a line if that leaves it half full. Joined, the parts are the text again.
+func Split(text string, limit int) (parts []string) {
+	for text != "" {
+		end, used := len(text), 0
+		for i, r := range text {
+			if used += utf16.RuneLen(r); used > limit {
+				end = i
+				break
+			}
+		}
+		if line := strings.LastIndexByte(text[:end], '\n'); end < len(text) && line >= end/2 {
+			end = line + 1
+		}
+		parts, text = append(parts, text[:end]), text[end:]
+	}
+	return parts
+}
+
 // Span writes a duration as a person would: 2m, 1m30s, 8h.
 func Span(d time.Duration) string {
 	switch {

@@ -2,10 +2,10 @@ package bot
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/PaulSonOfLars/gotgbot/v2"
 
@@ -53,27 +53,21 @@ func (b *Bot) acceptPress(ctx context.Context, press *gotgbot.CallbackQuery) {
 		return
 	}
 	id := press.Message.GetMessageId()
+	shown, _ := press.Message.(gotgbot.Message) // empty if Telegram no longer has it
 	b.server.Press(ctx, remote.Press{
-		From: b.owner(time.Time{}), Order: o, Message: strconv.FormatInt(id, 10), PostedAt: time.Unix(press.Message.GetDate(), 0),
+		From: b.owner(time.Time{}), Order: o, Message: strconv.FormatInt(id, 10), Revision: shown.Text,
+		PostedAt:    time.Unix(max(shown.Date, shown.EditDate), 0),
 		Acknowledge: acknowledge,
 		Withdraw: func(ctx context.Context, all bool) {
-			if all {
-				b.Client.RemoveButtons(ctx, id)
-			} else if message, ok := press.Message.(gotgbot.Message); ok && message.ReplyMarkup != nil {
-				b.Client.SetButtons(ctx, id, without(message.ReplyMarkup.InlineKeyboard, press.Data))
+			if !telegram.Has(shown, press.Data) && shown.ReplyMarkup != nil {
+				return // the message has been edited, and its buttons are a later alert's
 			}
+			b.Client.SetButtons(ctx, id, telegram.Without(shown, func(b telegram.Button) bool { return all || b.CallbackData == press.Data }))
+		},
+		Redraw: func(ctx context.Context, offer order.Offer) error {
+			return b.Client.Redraw(ctx, shown, offer, o.Tab, o.Run)
 		},
 	})
-}
-
-// without returns rows of buttons without the one that has the given data.
-func without(rows [][]telegram.Button, data string) (kept [][]telegram.Button) {
-	for _, row := range rows {
-		if row = slices.DeleteFunc(row, func(b telegram.Button) bool { return b.CallbackData == data }); len(row) > 0 {
-			kept = append(kept, row)
-		}
-	}
-	return kept
 }
 
 func (b *Bot) owner(sentAt time.Time) remote.User {
@@ -94,7 +88,10 @@ func splitCommand(text string) (name, addressee, argument string) {
 	if !isCommand {
 		return "", "", ""
 	}
-	word, argument, _ := strings.Cut(text, " ")
+	word := text
+	if end := strings.IndexFunc(text, unicode.IsSpace); end >= 0 {
+		word, argument = text[:end], text[end:]
+	}
 	name, addressee, _ = strings.Cut(word, "@")
 	return strings.ToLower(name), addressee, strings.TrimSpace(argument)
 }

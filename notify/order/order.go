@@ -91,7 +91,7 @@ type Reply struct {
 	Session Session `json:"session"`
 	Screen  string  `json:"screen,omitempty"`
 	Ticket  string  `json:"ticket,omitempty"` // allows one key on that screen
-	Offer   *Offer  `json:"offer,omitempty"`  // the next question
+	Offer   *Offer  `json:"offer,omitempty"`  // what the request asks now, for as long as it is open
 }
 
 // Offer is something that Claude asks, with the answers that can be given from afar.
@@ -100,6 +100,11 @@ type Offer struct {
 	Ticket  string   `json:"ticket"`
 	Text    string   `json:"text"`
 	Choices []Choice `json:"choices"`
+}
+
+// Order returns the order that one of the offer's choices gives to a tab's run.
+func (f Offer) Order(tab string, run int, c Choice) Order {
+	return Order{Verb: Answer, Tab: tab, Run: run, Ticket: f.Ticket, Key: c.Key}
 }
 
 // Choice is one answer. Its button gives an Answer order with its key and the offer's ticket.

@@ -3,6 +3,7 @@ package remote
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"claude-rc/notify/order"
@@ -39,10 +40,14 @@ func (s *Server) choose(ctx context.Context, c Command, r Request) {
 }
 
 func (s *Server) pressed(ctx context.Context, p Press) {
-	// A message's buttons are alternatives, except that the user may still want to
-	// restart after Wait, and that each Open is about another session.
-	keepsOthers := p.Order.Verb == order.Wait || p.Order.Verb == order.Open
-	life, claim := ticketLife, fmt.Sprint("button ", p.From.Phone.Chat, " ", p.Message)
+	if p.Order.Verb == order.Answer {
+		s.answered(ctx, p)
+		return
+	}
+	// A message's buttons are alternatives, except that the user may still want to restart
+	// after Wait or a look at the screen, and that each Open is about another session.
+	keepsOthers := p.Order.Verb == order.Wait || p.Order.Verb == order.Open || p.Order.Verb == order.Screen && p.Order.Ticket != ""
+	life, claim := ticketLife, fmt.Sprintln("button", p.From.Phone.Chat, p.Message, p.Revision, p.Order.Ticket)
 	if p.Order.Ticket == "" {
 		life = choiceLife
 	}
@@ -52,7 +57,7 @@ func (s *Server) pressed(ctx context.Context, p Press) {
 
 	switch {
 	case time.Since(p.PostedAt) > life:
-		s.replies.say(Message{Text: "That button has expired, so nothing was done. /help lists the commands.", ReplyTo: p.Message})
+		s.replies.say(Message{Text: "That button has expired, so nothing was done.", ReplyTo: p.Message})
 		keepsOthers = false
 	case !s.Claims.Claim(claim):
 		s.replies.say(Message{Text: "That button is used up and out of date, so nothing was done.", ReplyTo: p.Message})
@@ -70,15 +75,21 @@ func (s *Server) give(ctx context.Context, from User, o order.Order, replyTo str
 		s.replies.say(Message{Text: "The screen and its keys are for a private chat only.", ReplyTo: replyTo})
 		return false
 	}
-	o.Origin, o.Phone = from.Origin, from.Phone
-	reply, err := s.Sessions.Give(ctx, o)
-	if err != nil {
-		s.replies.say(Message{Text: "That session has ended, or does not answer.", ReplyTo: replyTo})
-		return false
-	}
-	s.replies.say(Message{Text: reply.Session.Project + ": " + reply.Text, ReplyTo: replyTo, Silent: true})
+	reply, result := s.ask(ctx, from, o)
+	result.ReplyTo = replyTo
+	s.replies.say(result)
 	if reply.Ticket != "" {
 		s.replies.say(screenMessages(reply, s.Transport.MaxText())...)
 	}
 	return reply.Done
+}
+
+// ask passes an order on, and returns the reply and the message that reports it.
+func (s *Server) ask(ctx context.Context, from User, o order.Order) (order.Reply, Message) {
+	o.Origin, o.Phone = from.Origin, from.Phone
+	reply, err := s.Sessions.Give(ctx, o)
+	if err != nil {
+		return order.Reply{}, Message{Text: "That session has ended, or does not answer."}
+	}
+	return reply, Message{Text: strings.TrimPrefix(reply.Session.Label()+": "+reply.Text, ": "), Silent: true}
 }

@@ -61,12 +61,15 @@ type Press struct {
 	From     User
 	Order    order.Order
 	Message  string    // the transport's name for the message that has the button
-	PostedAt time.Time // when that was sent
+	Revision string    // tells apart the alerts that have been edited into that message
+	PostedAt time.Time // when it was sent, or last edited
 
 	// Acknowledge tells the user's app that the press has arrived.
 	Acknowledge func(ctx context.Context)
 	// Withdraw takes this button off its message, and the others too if all is set.
 	Withdraw func(ctx context.Context, all bool)
+	// Redraw puts an offer in place of the message's own. If it is nil or fails, the offer is sent as a reply.
+	Redraw func(ctx context.Context, offer order.Offer) error
 }
 
 // Config describes a server.

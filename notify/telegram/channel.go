@@ -3,6 +3,7 @@ package telegram
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,29 +21,49 @@ func (c *Client) Channel() notify.Channel {
 	return notify.Channel{
 		Name:        Name,
 		Destination: fmt.Sprint(c.Config.API.Host, " ", bot, " ", c.Config.Chat, " ", c.Config.Thread),
+		ShowsOffers: c.Config.private(),
 		Notifier: func(e *notify.Envelope) notify.Notifier {
 			return notify.NotifierFunc(func(ctx context.Context, subject, message string) error {
-				return c.send(ctx, e, subject+"\n"+message)
+				return c.send(ctx, e, subject, message)
 			})
 		},
 	}
 }
 
-func (c *Client) send(ctx context.Context, e *notify.Envelope, text string) error {
-	id, err := c.Say(ctx, Message{
-		Text: text, Silent: e.Urgency() == notify.Silent, ReplyTo: messageID(e.Thread), Buttons: c.buttons(e.Alert),
-	})
+// private reports whether the chat is the owner's alone.
+func (c Config) private() bool { return c.Chat > 0 && c.Owner() != 0 }
+
+func (c *Client) send(ctx context.Context, e *notify.Envelope, title, body string) error {
+	m := Message{Text: title + "\n", Tail: body, Silent: e.Urgency() == notify.Silent, ReplyTo: messageID(e.Thread), Buttons: c.buttons(e.Alert)}
+	put := c.put
+	if e.Offer != nil && c.Config.private() {
+		put = c.putOffer
+	}
+	id, err := put(ctx, e, m)
 	if err != nil {
 		return err
 	}
 	e.Receipt = strconv.FormatInt(id, 10)
 	for _, earlier := range e.Supersedes {
-		if earlier.MayHaveActions() {
+		if earlier.MayHaveActions() && earlier.Receipt != e.Receipt {
 			c.RemoveButtons(ctx, messageID(earlier.Receipt))
 		}
 	}
 	return nil
 }
+
+// put edits a message into its slot, or sends it if there is none that can be edited. It returns the id.
+func (c *Client) put(ctx context.Context, e *notify.Envelope, m Message) (int64, error) {
+	if slot := messageID(e.Replaces); slot != 0 {
+		if err := c.Edit(ctx, slot, m); !refused(err) {
+			return slot, err
+		}
+	}
+	return c.Say(ctx, m)
+}
+
+// refused reports whether trying a request again cannot help.
+func refused(err error) bool { return err != nil && notify.Describe(err).Final }
 
 func messageID(receipt string) int64 {
 	id, _ := strconv.ParseInt(receipt, 10, 64)
@@ -51,7 +72,7 @@ func messageID(receipt string) int64 {
 
 // buttons draws an alert's actions, and below them the link to its session.
 func (c *Client) buttons(a notify.Alert) [][]Button {
-	actions := a.Offered()
+	actions := slices.DeleteFunc(slices.Clone(a.Offered()), func(a notify.Action) bool { return a.Verb == order.Screen && !c.Config.private() })
 	if len(actions) == 0 {
 		return nil
 	}

@@ -7,16 +7,13 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"github.com/PaulSonOfLars/gotgbot/v2"
 
 	"claude-rc/notify"
 	"claude-rc/notify/internal/post"
-	"claude-rc/notify/order"
 )
 
 // API is the service's address.
@@ -53,6 +50,7 @@ type Client struct {
 	*gotgbot.Bot
 	Config Config
 	chat   atomic.Int64 // follows a group's upgrade
+	ahead  progress
 }
 
 // NewClient makes no request.
@@ -110,75 +108,4 @@ func (c classifier) RequestWithContext(ctx context.Context, token, method string
 	_, secret, _ := strings.Cut(token, ":")
 	failure.SendError = notify.Describe(err, token, secret)
 	return nil, failure
-}
-
-// Message is a message to the paired chat. Its text is never read as markup.
-type Message struct {
-	Text      string
-	Monospace bool
-	Silent    bool
-	ReplyTo   int64
-	Buttons   [][]Button
-}
-
-// Button is a button under a message.
-type Button = gotgbot.InlineKeyboardButton
-
-// OrderButton returns a button that gives an order.
-func OrderButton(label string, o order.Order) Button {
-	return Button{Text: label, CallbackData: o.Encode()}
-}
-
-// Say sends a message and returns its id.
-func (c *Client) Say(ctx context.Context, m Message) (int64, error) {
-	text := notify.Clip(m.Text, MaxText)
-	opts := &gotgbot.SendMessageOpts{
-		MessageThreadId: c.Config.Thread, DisableNotification: m.Silent, Entities: defuse(text),
-		LinkPreviewOptions: &gotgbot.LinkPreviewOptions{IsDisabled: true},
-	}
-	if m.Monospace {
-		opts.Entities = []gotgbot.MessageEntity{{Type: "pre", Length: int64(notify.Length(text))}}
-	}
-	if m.ReplyTo != 0 {
-		opts.ReplyParameters = &gotgbot.ReplyParameters{MessageId: m.ReplyTo, AllowSendingWithoutReply: true}
-	}
-	if len(m.Buttons) > 0 {
-		opts.ReplyMarkup = gotgbot.InlineKeyboardMarkup{InlineKeyboard: m.Buttons}
-	}
-
-	var sent *gotgbot.Message
-	err := c.InChat(func(chat int64) (err error) {
-		sent, err = c.SendMessageWithContext(ctx, chat, text, opts)
-		return err
-	})
-	if err != nil {
-		return 0, err
-	}
-	return sent.MessageId, nil
-}
-
-var mention = regexp.MustCompile(`@\w+`)
-
-// defuse sets an @name as code, or Telegram would take it for a mention even in plain text.
-func defuse(text string) []gotgbot.MessageEntity {
-	const maxEntities = 100
-	var entities []gotgbot.MessageEntity
-	for _, at := range mention.FindAllStringIndex(text, maxEntities) {
-		entities = append(entities, gotgbot.MessageEntity{Type: "code", Offset: int64(notify.Length(text[:at[0]])), Length: int64(at[1] - at[0])})
-	}
-	return entities
-}
-
-// RemoveButtons takes the buttons off a message. Failure is harmless, since a
-// session refuses a button that is out of date.
-func (c *Client) RemoveButtons(ctx context.Context, message int64) { c.SetButtons(ctx, message, nil) }
-
-// SetButtons replaces the buttons of a message, and likewise ignores a failure.
-func (c *Client) SetButtons(ctx context.Context, message int64, rows [][]Button) {
-	const limit = 3 * time.Second
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	_, _, _ = c.EditMessageReplyMarkupWithContext(ctx, &gotgbot.EditMessageReplyMarkupOpts{
-		ChatId: c.Chat(), MessageId: message, ReplyMarkup: gotgbot.InlineKeyboardMarkup{InlineKeyboard: append([][]Button{}, rows...)},
-	})
 }

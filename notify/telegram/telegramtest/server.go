@@ -15,8 +15,6 @@ import (
 	"sync"
 	"testing"
 	"time"
-	"unicode/utf16"
-	"unicode/utf8"
 )
 
 // The bot, and the people that it knows.
@@ -30,17 +28,20 @@ const (
 // Message is a message that the bot has sent.
 type Message struct {
 	ID, Chat, Thread, ReplyTo int64
-	Text                      string
+	Text                      string // as it is now
+	File                      string // the content of a document, which has no text
 	Silent                    bool
 	Entities                  []Entity
 	Buttons                   []Button // as they are now
 	At                        time.Time
+	EditedAt                  time.Time // zero unless the text has been edited
 }
 
 // Entity is a span of formatting.
 type Entity struct {
-	Type           string
-	Offset, Length int
+	Type   string `json:"type"`
+	Offset int    `json:"offset"`
+	Length int    `json:"length"`
 }
 
 // Button is a button under a message.
@@ -137,9 +138,13 @@ func (s *Server) call(r *http.Request) (result any, refusal *Refusal) {
 	case "getUpdates":
 		return s.getUpdates(r)
 	case "sendMessage":
-		return s.sendMessage(r)
+		return s.send(r, s.readText)
+	case "sendDocument":
+		return s.send(r, s.readFile)
+	case "editMessageText":
+		return s.edit(r, s.readText)
 	case "editMessageReplyMarkup":
-		return s.editButtons(r)
+		return s.edit(r, s.readButtons)
 	case "answerCallbackQuery":
 		return s.answerPress(r)
 	case "setMyCommands":
@@ -162,59 +167,6 @@ func number(r *http.Request, key string) int64 {
 func decode[T any](r *http.Request, key string) (value T) {
 	_ = json.Unmarshal([]byte(r.FormValue(key)), &value) // a missing field is its zero value
 	return value
-}
-
-func (s *Server) sendMessage(r *http.Request) (any, *Refusal) {
-	m := Message{
-		ID: int64(len(s.messages) + 1), Chat: number(r, "chat_id"), Thread: number(r, "message_thread_id"), At: time.Now(),
-		Text: r.FormValue("text"), Silent: r.FormValue("disable_notification") == "true", Entities: decode[[]Entity](r, "entities"),
-		ReplyTo: decode[struct {
-			ID int64 `json:"message_id"`
-		}](r, "reply_parameters").ID,
-	}
-	length := len(utf16.Encode([]rune(m.Text)))
-	var refusal *Refusal
-	switch {
-	case m.Chat != Owner && m.Chat > 0 || m.Chat == 0:
-		return nil, s.violation("a message to chat %d, which is not the owner's", m.Chat)
-	case strings.TrimSpace(m.Text) == "" || length > 4096 || !utf8.ValidString(m.Text):
-		return nil, s.violation("text of length %d is empty, too long or not UTF-8", length)
-	case r.FormValue("parse_mode") != "":
-		return nil, s.violation("text is sent as markup")
-	case slices.ContainsFunc(m.Entities, func(e Entity) bool { return e.Length < 1 || e.Offset+e.Length > length }):
-		return nil, s.violation("an entity lies outside the text")
-	}
-	if m.Buttons, refusal = s.buttons(r); refusal != nil {
-		return nil, refusal
-	}
-	s.messages = append(s.messages, m)
-	return object{"message_id": m.ID, "date": m.At.Unix(), "chat": chat(m.Chat), "text": m.Text}, nil
-}
-
-func (s *Server) buttons(r *http.Request) ([]Button, *Refusal) {
-	buttons := slices.Concat(decode[struct {
-		Rows [][]Button `json:"inline_keyboard"`
-	}](r, "reply_markup").Rows...)
-	for _, b := range buttons {
-		if b.Text == "" || len(b.Data) > 64 || (b.Data == "") == (b.URL == "") {
-			return nil, s.violation("bad button %+v", b)
-		}
-	}
-	return buttons, nil
-}
-
-func (s *Server) editButtons(r *http.Request) (any, *Refusal) {
-	i := number(r, "message_id") - 1
-	if i < 0 || i >= int64(len(s.messages)) || s.messages[i].Chat != number(r, "chat_id") {
-		return nil, &Refusal{Code: http.StatusBadRequest, Description: "Bad Request: message to edit not found"}
-	}
-	buttons, refusal := s.buttons(r)
-	if refusal == nil && slices.Equal(buttons, s.messages[i].Buttons) {
-		refusal = &Refusal{Code: http.StatusBadRequest, Description: "Bad Request: message is not modified"}
-	} else if refusal == nil {
-		s.messages[i].Buttons = buttons
-	}
-	return true, refusal
 }
 
 func (s *Server) setMenu(r *http.Request) (any, *Refusal) {

@@ -103,22 +103,16 @@ func (s *Server) Write(from, in int64, text string, at time.Time) Update {
 }
 
 // Press has someone press a button that a message has, or had when it was read.
+// The update describes the message as it is now, but a test may give it another age.
 func (s *Server) Press(from int64, m Message, label string) Update {
 	s.t.Helper()
 	i := slices.IndexFunc(m.Buttons, func(b Button) bool { return b.Text == label })
 	if i < 0 {
 		s.t.Fatalf("no button %q under %+v", label, m)
 	}
-	return s.push("callback_query", object{"from": user(from), "chat_instance": "1", "data": m.Buttons[i].Data,
-		"message": object{"message_id": m.ID, "chat": chat(m.Chat), "date": m.At.Unix(), "reply_markup": keyboard(m.Buttons)}})
-}
-
-func keyboard(buttons []Button) object {
-	var rows [][]object
-	for _, b := range buttons {
-		rows = append(rows, []object{{"text": b.Text, "url": b.URL, "callback_data": b.Data}})
-	}
-	return object{"inline_keyboard": rows}
+	now := s.Messages()[m.ID-1]
+	now.At = m.At
+	return s.push("callback_query", object{"from": user(from), "chat_instance": "1", "data": m.Buttons[i].Data, "message": now.object()})
 }
 
 // Repeat delivers an update a second time.

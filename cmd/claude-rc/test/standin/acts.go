@@ -63,6 +63,8 @@ func (c *claude) act(words []string) (answered bool) {
 		})
 	case "ask": // [COMMAND]: a permission prompt
 		c.ask(cmp.Or(rest, "touch x"))
+	case "request": // FILE: a prompt that runs the plugin's hook, with the file as its input
+		c.request(rest)
 	case "menu":
 		go c.menu()
 	case "think": // TIME: a reply of which nothing shows

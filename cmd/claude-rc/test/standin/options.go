@@ -29,7 +29,7 @@ func parseOptions(args []string) options {
 			operands, args = append(operands, args...), nil
 		case !strings.HasPrefix(word, "-"):
 			operands = append(operands, word)
-		case slices.Contains(switches, word):
+		case slices.Contains(switches, word), strings.HasPrefix(word, "--plugin-dir="):
 			o.values[word] = ""
 		default:
 			o.values[word] = ""

@@ -142,7 +142,7 @@ func (p *Pending) Answer(run int, o watch.Observation, press order.Order) order.
 	button := slices.IndexFunc(offer.Choices, func(c order.Choice) bool { return c.Key == press.Key })
 	switch asked, isPlan := q.request.(plan); {
 	case button < 0:
-		return order.Reply{Text: "That button is used up, so nothing was done."}
+		return order.Reply{Text: "That button is used up, so nothing was done.", Offer: offer}
 	case o.Now.Sub(o.Terminal.LastKey) < keyTime:
 		return order.Reply{Text: "A key was just pressed in the terminal, so nothing was done.", Offer: offer}
 	case isPlan && button == allowButton && asked.changed():

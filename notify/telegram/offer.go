@@ -1,0 +1,127 @@
+package telegram
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf16"
+
+	"github.com/PaulSonOfLars/gotgbot/v2"
+
+	"claude-rc/notify"
+	"claude-rc/notify/order"
+)
+
+const (
+	// maxParts is how many messages a long offer may take. A longer one is sent as a file.
+	maxParts = 4
+	// partLength leaves room for the lines around a part.
+	partLength = MaxText - 200
+	fileName   = "request.txt"
+)
+
+// putOffer is put for an alert with an offer. If Telegram refuses the offer, the alert goes without it.
+func (c *Client) putOffer(ctx context.Context, e *notify.Envelope, m Message) (int64, error) {
+	id, err := c.putWhole(ctx, e, m)
+	if !refused(err) {
+		return id, err
+	}
+	m.Text += "Telegram has refused what it asks, so answer it in the session.\n"
+	return c.put(ctx, e, m)
+}
+
+// putWhole has the offer's text arrive before its buttons, or with them.
+func (c *Client) putWhole(ctx context.Context, e *notify.Envelope, m Message) (int64, error) {
+	m.Buttons = append(choiceRows(*e.Offer, e.Tab, e.Run), m.Buttons...)
+	quoting := m
+	if quoting.Quote, quoting.Tail = e.Offer.Text, "\n"+m.Tail; quoting.fits() {
+		return c.put(ctx, e, quoting)
+	}
+	where, err := c.sendAhead(ctx, e.Label(), *e.Offer)
+	if err != nil {
+		return 0, err
+	}
+	m.Text += "Read what it asks in " + where + " above.\n"
+	return c.Say(ctx, m) // an edit would put the buttons above the text
+}
+
+// progress is how much of the latest long offer has been sent, so that a retry repeats none of it.
+type progress struct {
+	mu    sync.Mutex
+	offer string // a fingerprint
+	sent  int
+}
+
+// sendAhead sends a long offer's text by itself, and says where it is.
+func (c *Client) sendAhead(ctx context.Context, session string, offer order.Offer) (where string, err error) {
+	parts := notify.Split(offer.Text, partLength)
+	count, where := len(parts), fmt.Sprintf("the %d messages", len(parts))
+	send := func(i int) error {
+		// Telegram trims a message, so words stand on both sides of the part.
+		_, err := c.Say(ctx, Message{Text: session + " asks:\n", Quote: parts[i], Tail: fmt.Sprintf("\n(Part %d of %d)", i+1, count), Silent: true})
+		return err
+	}
+	if count == 1 {
+		where = "the message"
+	} else if count > maxParts {
+		count, where = 1, "the file"
+		send = func(int) error { return c.sendFile(ctx, offer.Text) }
+	}
+
+	p := &c.ahead
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if id := notify.Fingerprint(offer.Ticket + offer.Text); id != p.offer {
+		p.offer, p.sent = id, 0
+	}
+	for ; p.sent < count; p.sent++ {
+		if err := send(p.sent); err != nil {
+			return "", err
+		}
+	}
+	return where, nil
+}
+
+func (c *Client) sendFile(ctx context.Context, text string) error {
+	file := gotgbot.InputFileByReader(fileName, strings.NewReader(text))
+	_, err := c.SendDocumentWithContext(ctx, c.Chat(), file, &gotgbot.SendDocumentOpts{MessageThreadId: c.Config.Thread, DisableNotification: true})
+	return err
+}
+
+// choiceRows gives each choice a row, so that none is cut short and a thumb hits no other.
+func choiceRows(offer order.Offer, tab string, run int) (rows [][]Button) {
+	for _, choice := range offer.Choices {
+		rows = append(rows, []Button{OrderButton(choice.Label, offer.Order(tab, run, choice))})
+	}
+	return rows
+}
+
+// Redraw puts the next step of an offer in place of the one that a message quotes.
+// The buttons thus stay on the alert, whose sender withdraws them when the prompt ends.
+func (c *Client) Redraw(ctx context.Context, shown gotgbot.Message, offer order.Offer, tab string, run int) error {
+	rows := choiceRows(offer, tab, run)
+	if len(rows) > 0 && Has(shown, rows[0][0].CallbackData) {
+		return nil
+	}
+	at := slices.IndexFunc(shown.Entities, func(e gotgbot.MessageEntity) bool { return e.Type == preformatted })
+	if at < 0 {
+		return errors.New("the message quotes no offer")
+	}
+	text, quote := utf16.Encode([]rune(shown.Text)), shown.Entities[at]
+	m := Message{
+		Text: string(utf16.Decode(text[:quote.Offset])), Quote: offer.Text, Tail: string(utf16.Decode(text[quote.Offset+quote.Length:])),
+		Buttons: append(rows, Without(shown, answers)...),
+	}
+	if !m.fits() {
+		return errors.New("the offer does not fit in the message")
+	}
+	return c.Edit(ctx, shown.MessageId, m)
+}
+
+func answers(b Button) bool {
+	o, _ := order.Decode(b.CallbackData)
+	return o.Verb == order.Answer
+}
