@@ -60,7 +60,7 @@ func TestSystemdAcceptsTheUnit(t *testing.T) {
 
 	// At this level it also prints the unit as it has understood it.
 	dump := exec.Command(verify.Path, verify.Args[1:]...)
-	dump.Env = append(verify.Env, "SYSTEMD_LOG_LEVEL=debug")
+	dump.Env = append([]string{"SYSTEMD_LOG_LEVEL=debug"}, verify.Env...)
 	output, err := dump.Output()
 	must(t, err)
 	for _, want := range []string{"Environment: CLAUDE_RC_HOME=" + string(unit.Home), "KillMode: process", "Restart: on-failure"} {

@@ -213,8 +213,10 @@ func TestKeeperDiscardsWhatItsSessionReplaces(t *testing.T) {
 func TestOnlyTheSessionsOwnClaudeIsEnded(t *testing.T) {
 	cmd := exec.Command("sleep", "600")
 	must(t, cmd.Start())
-	defer cmd.Wait()
-	defer cmd.Process.Kill()
+	t.Cleanup(func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait() // It reports the kill.
+	})
 	stranger, _ := proctree.Find(cmd.Process.Pid)
 	for _, child := range []Process{{stranger.PID, "1", thisBoot()}, {stranger.PID, stranger.Start, "the last boot"}} {
 		r := example("a", dead(), CutOff)
