@@ -1,4 +1,7 @@
-// Package ntfy sends alerts to a topic on an ntfy server.
+// Package ntfy sends alerts to a topic on an ntfy server, and hears the buttons on them.
+//
+// A button makes the phone post a ticket to a reply topic. Each claude-rc has a
+// reply topic of its own, and a [Listener] that carries out what arrives there.
 package ntfy
 
 import (
@@ -9,6 +12,7 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -20,69 +24,123 @@ import (
 // Name is the channel's name.
 const Name notify.Name = "ntfy"
 
-// A message may have 4095 bytes, and a character takes up to three for each unit of its length.
-const (
-	maxTitle   = 200
-	maxMessage = 1100
-)
-
-// refill is how often the server grants a new request to a client over its limit.
-// It sends no Retry-After.
-const refill = 5 * time.Second
-
-type payload struct {
-	Topic    string `json:"topic"`
-	Title    string `json:"title"`
-	Message  string `json:"message"`
-	Priority int    `json:"priority"`
-	Click    string `json:"click,omitempty"`
+// Config is the channel's settings.
+type Config struct {
+	URL      *url.URL // of the topic; it may hold a user and a password
+	Token    string
+	Commands bool // Alerts have their actions as buttons.
+	Approve  bool // Alerts show what Claude asks, with buttons that answer it.
 }
 
-// New returns the channel for a topic's URL, which may hold a user and a password.
-func New(topicURL *url.URL, token string) notify.Channel {
-	// JSON goes to the server's root. Posted to the topic, it would be the message.
-	root := *topicURL
-	folder, topic := path.Split(strings.TrimRight(topicURL.Path, "/"))
-	root.Path, root.RawPath = folder, ""
+// HasButtons reports whether any message can have a button.
+func (c Config) HasButtons() bool { return c.Commands || c.Approve }
 
-	return notify.Channel{
-		Name: Name, Destination: root.Host + folder + topic,
-		Secrets: append(notify.URLSecrets(topicURL), topic, token),
-		Notifier: func(e *notify.Envelope) notify.Notifier {
-			sender := post.Request[payload]{
-				URL: root.String(), Token: token, Refine: refine,
-				Payload: func(subject, message string) payload {
-					const defaultPriority = 3
-					return payload{topic, notify.Clip(subject, maxTitle), notify.Clip(message, maxMessage), defaultPriority + int(e.Urgency()), e.URL}
-				},
-			}.Notifier()
-			if token == "" && topicURL.User == nil {
-				return sender
-			}
-			return retryForbidden(sender)
-		},
+// A Client talks to the server of one topic.
+type Client struct {
+	config Config
+	keys   Keys
+	root   url.URL // of the server, with the login that the topic's URL has
+	topic  string
+
+	mu         sync.Mutex
+	unfinished progress
+}
+
+// progress is how far a notice came before a request failed.
+type progress struct {
+	name        string
+	sent, total int
+}
+
+// NewClient returns a client, which draws buttons for the tabs that have one of the keys.
+func NewClient(config Config, keys Keys) *Client {
+	c := &Client{config: config, keys: keys, root: *config.URL}
+	c.root.Path, c.topic = path.Split(strings.TrimRight(config.URL.Path, "/"))
+	c.root.RawPath = ""
+	return c
+}
+
+// New returns the channel for a topic's URL, which may hold a user and a password. It has no buttons.
+func New(topicURL *url.URL, token string) notify.Channel {
+	return NewClient(Config{URL: topicURL, Token: token}, "").Channel()
+}
+
+func (c *Client) secrets() []string {
+	return append(notify.URLSecrets(c.config.URL), c.topic, c.config.Token)
+}
+
+// publicURL returns the address of a topic without any login, so that it can be put in a message.
+func (c *Client) publicURL(topic string) string {
+	return (&url.URL{Scheme: c.root.Scheme, Host: c.root.Host, Path: c.root.Path + topic}).String()
+}
+
+// publish sends a notice's messages in order. A second attempt goes on from the
+// one that failed, since a client over its limit is granted one request at a time.
+func (c *Client) publish(ctx context.Context, n notice) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	messages, p := n.messages(), &c.unfinished
+	if p.name != n.name || p.total != len(messages) || p.sent == p.total {
+		*p = progress{name: n.name, total: len(messages)}
 	}
+	for ; p.sent < p.total; p.sent++ {
+		m := messages[p.sent]
+		m.Topic = c.topic
+		// JSON goes to the server's root. Posted to the topic, it would be the message.
+		sender := post.Request[message]{
+			URL: c.root.String(), Token: c.config.Token, Refine: refine, Payload: func(string, string) message { return m },
+		}.Notifier()
+		if err := c.retryForbidden(ctx, func() error { return sender.Send(ctx, m.Title, m.Text) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// request makes a request with no body under the user's login, and hands a successful answer to read.
+func (c *Client) request(ctx context.Context, method string, target *url.URL, read func(*http.Response) error) error {
+	return c.retryForbidden(ctx, func() error {
+		request, err := http.NewRequestWithContext(ctx, method, target.String(), nil)
+		if err != nil {
+			return err
+		}
+		request.Header = post.Header(c.config.Token)
+		reply, err := post.Client.Do(request)
+		if err != nil {
+			return err
+		}
+		defer reply.Body.Close()
+		if reply.StatusCode/100 != 2 {
+			return post.Check(reply, refine)
+		}
+		return read(reply)
+	})
 }
 
 // retryForbidden repeats a request that is answered with 403. The server (2.21.0) keeps one
 // login for each client address, and any request from there clears it, so a phone
 // on the same network can get a valid token refused. A wrong one gets 401.
-func retryForbidden(sender notify.Notifier) notify.NotifierFunc {
+func (c *Client) retryForbidden(ctx context.Context, attempt func() error) error {
 	const (
 		tries = 5
 		pause = 200 * time.Millisecond
 	)
-	return func(ctx context.Context, subject, message string) error {
-		_, err := backoff.Retry(ctx, func() (struct{}, error) {
-			err := sender.Send(ctx, subject, message)
-			if failure, ok := errors.AsType[*notify.SendError](err); !ok || failure.Status != http.StatusForbidden {
-				err = backoff.Permanent(err)
-			}
-			return struct{}{}, err
-		}, backoff.WithMaxTries(tries), backoff.WithBackOff(backoff.NewConstantBackOff(pause)))
-		return err
+	if c.config.Token == "" && c.root.User == nil {
+		return attempt()
 	}
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		err := attempt()
+		if failure, ok := errors.AsType[*notify.SendError](err); !ok || failure.Status != http.StatusForbidden {
+			err = backoff.Permanent(err)
+		}
+		return struct{}{}, err
+	}, backoff.WithMaxTries(tries), backoff.WithBackOff(backoff.NewConstantBackOff(pause)))
+	return err
 }
+
+// refill is how often the server grants a new request to a client over its limit.
+// It sends no Retry-After.
+const refill = 5 * time.Second
 
 func refine(failure *notify.SendError, status int, body []byte) {
 	var reply struct{ Error string }

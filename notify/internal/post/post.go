@@ -26,30 +26,38 @@ const maxReply = 4 << 10
 
 // Notifier returns a sender of the request.
 func (r Request[Payload]) Notifier() notify.Notifier {
-	header := http.Header{"User-Agent": {"claude-rc"}}
-	if r.Token != "" {
-		header.Set("Authorization", "Bearer "+r.Token)
-	}
 	sender := service.New()
 	sender.WithClient(Client)
 	sender.Serializer = plainJSON{}
 	sender.AddReceivers(&service.Webhook{
-		Method: http.MethodPost, URL: r.URL, ContentType: "application/json", Header: header,
+		Method: http.MethodPost, URL: r.URL, ContentType: "application/json", Header: Header(r.Token),
 		BuildPayload: func(subject, message string) any { return r.Payload(subject, message) },
 	})
-	sender.PostSend(func(_ *http.Request, reply *http.Response) error {
-		body, _ := io.ReadAll(io.LimitReader(reply.Body, maxReply))
-		if reply.StatusCode/100 == 2 {
-			return nil
-		}
-		failure := notify.StatusError(reply.StatusCode, string(body))
-		failure.RetryAfter = retryAfter(reply.Header.Get("Retry-After"))
-		if r.Refine != nil {
-			r.Refine(failure, reply.StatusCode, body)
-		}
-		return failure
-	})
+	sender.PostSend(func(_ *http.Request, reply *http.Response) error { return Check(reply, r.Refine) })
 	return sender
+}
+
+// Header returns the header of a request, with a bearer token if one is given.
+func Header(token string) http.Header {
+	header := http.Header{"User-Agent": {"claude-rc"}}
+	if token != "" {
+		header.Set("Authorization", "Bearer "+token)
+	}
+	return header
+}
+
+// Check reads an answer, and classifies it unless it is a success. refine is as in a [Request].
+func Check(reply *http.Response, refine func(failure *notify.SendError, status int, body []byte)) error {
+	body, _ := io.ReadAll(io.LimitReader(reply.Body, maxReply))
+	if reply.StatusCode/100 == 2 {
+		return nil
+	}
+	failure := notify.StatusError(reply.StatusCode, string(body))
+	failure.RetryAfter = retryAfter(reply.Header.Get("Retry-After"))
+	if refine != nil {
+		refine(failure, reply.StatusCode, body)
+	}
+	return failure
 }
 
 func retryAfter(header string) time.Duration {

@@ -35,7 +35,7 @@ func warnIfSetAside(store *notify.Store) {
 func (a *app) openOutbox(names []notify.Name) *notify.Outbox {
 	var channels []notify.Channel
 	for _, name := range names {
-		channel := a.settings.Channel(name).Open()
+		channel := a.settings.Channel(name).Open(a.home)
 		channel.Kinds = a.settings.Kinds[name]
 		channels = append(channels, channel)
 	}

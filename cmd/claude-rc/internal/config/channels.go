@@ -24,7 +24,7 @@ type Channel struct {
 	Questions []Question
 
 	// Open returns the channel, which must be set up.
-	Open func() notify.Channel
+	Open func(Home) notify.Channel
 
 	keys  []Setting
 	kinds string // the default, if that is not all
@@ -44,7 +44,7 @@ func (s *Settings) Channels() []Channel {
 	return []Channel{{
 		Name:  telegram.Name,
 		Intro: "In Telegram, send /newbot to @BotFather and copy the token. Use one bot for each machine.",
-		Open:  func() notify.Channel { return telegram.NewClient(s.Telegram).Channel() },
+		Open:  func(Home) notify.Channel { return telegram.NewClient(s.Telegram).Channel() },
 		keys: []Setting{
 			required("telegram.token", &s.Telegram.Token, parseBotToken),
 			required("telegram.chat_id", &s.Telegram.Chat, parseID),
@@ -56,16 +56,18 @@ func (s *Settings) Channels() []Channel {
 	}, {
 		Name: ntfy.Name, Aliases: []string{"push"},
 		Intro: "Install the ntfy app on your phone. It needs no account.",
-		Open:  func() notify.Channel { return ntfy.New(s.Ntfy.URL, s.Ntfy.Token) },
+		Open:  func(home Home) notify.Channel { return ntfy.NewClient(s.Ntfy, home.NtfyKeys()).Channel() },
 		keys: []Setting{
 			required("ntfy.url", &s.Ntfy.URL, parseTopicURL),
 			{Key: "ntfy.token", set: into(&s.Ntfy.Token, parseToken)},
+			{Key: "ntfy.commands", Default: "false", set: into(&s.Ntfy.Commands, parseBool)},
+			{Key: "ntfy.approve", Default: "false", set: into(&s.Ntfy.Approve, parseBool)},
 		},
 	}, {
 		Name:      pushover.Name,
 		Intro:     "Your user key is at https://pushover.net, where you can also create an application.",
 		Questions: []Question{{Key: "pushover.user", Prompt: "User key"}, {Key: "pushover.token", Prompt: "Application token"}},
-		Open:      func() notify.Channel { return pushover.New(s.Pushover.URL, s.Pushover.Token, s.Pushover.User) },
+		Open:      func(Home) notify.Channel { return pushover.New(s.Pushover.URL, s.Pushover.Token, s.Pushover.User) },
 		keys: []Setting{
 			required("pushover.token", &s.Pushover.Token, parseToken),
 			required("pushover.user", &s.Pushover.User, parseToken),
@@ -75,13 +77,13 @@ func (s *Settings) Channels() []Channel {
 		Name:      slack.Name,
 		Intro:     "Create an app at https://api.slack.com/apps, and add an incoming webhook to it.",
 		Questions: []Question{{Key: "slack.url", Prompt: "Webhook URL"}},
-		Open:      func() notify.Channel { return slack.New(s.Slack.URL) },
+		Open:      func(Home) notify.Channel { return slack.New(s.Slack.URL) },
 		keys:      []Setting{required("slack.url", &s.Slack.URL, parseHookURL)},
 	}, {
 		Name:      discord.Name,
 		Intro:     "In the Discord channel's settings, open Integrations and create a webhook.",
 		Questions: []Question{{Key: "discord.url", Prompt: "Webhook URL"}},
-		Open:      func() notify.Channel { return discord.New(s.Discord.URL) },
+		Open:      func(Home) notify.Channel { return discord.New(s.Discord.URL) },
 		keys:      []Setting{required("discord.url", &s.Discord.URL, parseHookURL)},
 	}, {
 		Name:  webhook.Name,
@@ -90,7 +92,7 @@ func (s *Settings) Channels() []Channel {
 			{Key: "webhook.url", Prompt: "URL to post JSON to"},
 			{Key: "webhook.token", Prompt: "Bearer token, or Enter for none", Optional: true},
 		},
-		Open:  func() notify.Channel { return webhook.New(s.Webhook.URL, s.Webhook.Token) },
+		Open:  func(Home) notify.Channel { return webhook.New(s.Webhook.URL, s.Webhook.Token) },
 		kinds: firstKinds,
 		keys: []Setting{
 			required("webhook.url", &s.Webhook.URL, ParseURL),
@@ -98,7 +100,7 @@ func (s *Settings) Channels() []Channel {
 		},
 	}, {
 		Name: desktop.Name, Aliases: []string{"macos"}, Local: true,
-		Open: func() notify.Channel {
+		Open: func(Home) notify.Channel {
 			self, _ := os.Executable()
 			return desktop.New([]string{self, DesktopCommand}, WithoutSecrets(os.Environ()), os.Getenv)
 		},

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"claude-rc/notify"
+	"claude-rc/notify/ntfy"
 )
 
 // Home is the folder that holds all our files.
@@ -57,6 +58,9 @@ func (h Home) Log() string { return filepath.Join(string(h), "watchdog.log") }
 
 // Run returns the folder of the sockets and locks.
 func (h Home) Run() string { return filepath.Join(string(h), "run") }
+
+// NtfyKeys returns the folder of the keys that sign the buttons on ntfy.
+func (h Home) NtfyKeys() ntfy.Keys { return ntfy.Keys(filepath.Join(h.Run(), "ntfy.keys")) }
 
 // WithoutSecrets returns an environment for other programs, with none of our settings in it.
 func WithoutSecrets(environ []string) []string {

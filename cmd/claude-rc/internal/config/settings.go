@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"claude-rc/notify"
+	"claude-rc/notify/ntfy"
 	"claude-rc/notify/telegram"
 	"claude-rc/watch"
 )
@@ -35,7 +36,7 @@ type Settings struct {
 	Kinds         map[notify.Name][]notify.Kind // that each channel gets; nil for all
 
 	Telegram telegram.Config
-	Ntfy     Endpoint
+	Ntfy     ntfy.Config
 	Slack    Endpoint
 	Discord  Endpoint
 	Webhook  Endpoint

@@ -8,6 +8,7 @@ import (
 
 	"claude-rc/cmd/claude-rc/internal/supervisor/control"
 	"claude-rc/launcher/proctree"
+	"claude-rc/notify/ntfy"
 	"claude-rc/notify/order"
 	"claude-rc/notify/telegram"
 )
@@ -38,13 +39,25 @@ func refusal(o order.Order, paired telegram.Config, started time.Time, fromThisP
 func (s *Supervisor) peerRefusal(o order.Order, peer int) string {
 	switch {
 	case o.Origin == order.FromNtfy:
-		return "That needs ntfy.approve in the settings."
+		return ntfyRefusal(o.Verb, s.Settings.Ntfy, peer == os.Getpid())
 	case s.seat == nil || s.Telegram.Chat() < 0:
 		return "That needs this session to be paired with a private Telegram chat."
 	case peer != s.seat.Holder() || o.Origin != order.FromTelegram:
 		return "Only the claude-rc that polls Telegram may do that."
 	case s.underClaude(peer):
 		return "A process that Claude Code started may not do that."
+	default:
+		return ""
+	}
+}
+
+// ntfyRefusal is peerRefusal for ntfy, which can answer a prompt and no more.
+func ntfyRefusal(verb order.Verb, topic ntfy.Config, fromThisProcess bool) string {
+	switch {
+	case verb != order.Answer || !fromThisProcess:
+		return "That cannot be done through ntfy."
+	case !topic.Approve:
+		return "That needs ntfy.approve in the settings."
 	default:
 		return ""
 	}

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"claude-rc/notify/ntfy"
 	"claude-rc/notify/order"
 	"claude-rc/notify/telegram"
 )
@@ -28,6 +29,24 @@ func TestWhoIsObeyed(t *testing.T) {
 		"before the session":            {order.FromTelegram, order.Phone{Chat: 5, User: 5, SentAt: started.Add(-time.Minute)}, paired, false},
 	} {
 		if why := refusal(order.Order{Origin: c.origin, Phone: c.phone}, c.paired, started, false); (why == "") != c.obeyed {
+			t.Errorf("%s: got %q", name, why)
+		}
+	}
+}
+
+func TestNtfyOnlyAnswersPrompts(t *testing.T) {
+	for name, c := range map[string]struct {
+		verb                          order.Verb
+		approve, thisProcess, allowed bool
+	}{
+		"an answer":               {order.Answer, true, true, true},
+		"without ntfy.approve":    {order.Answer, false, true, false},
+		"through another process": {order.Answer, true, false, false},
+		"the screen":              {order.Screen, true, true, false},
+		"a key":                   {order.Press, true, true, false},
+		"a note":                  {order.Say, true, true, false},
+	} {
+		if why := ntfyRefusal(c.verb, ntfy.Config{Commands: true, Approve: c.approve}, c.thisProcess); (why == "") != c.allowed {
 			t.Errorf("%s: got %q", name, why)
 		}
 	}

@@ -26,6 +26,9 @@ func PhoneServices(home config.Home, settings *config.Settings, outbox *notify.O
 		s.seat = bot.NewSeat(home.Run(), client.Token)
 		services.Work = append(services.Work, s.newBot().Run)
 	}
+	if listener := s.newNtfyListener(order.ServiceTab); listener != nil {
+		services.Work = append(services.Work, listener.Run)
+	}
 	// A command that came while the service was starting is as good as a later one.
 	return services, func(o order.Order, peer int) string {
 		return refusal(o, settings.Telegram, time.Time{}, peer == os.Getpid())

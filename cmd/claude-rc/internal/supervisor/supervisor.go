@@ -66,6 +66,7 @@ func (s *Supervisor) Run(ctx context.Context) (status int, err error) {
 		s.seat = bot.NewSeat(s.Home.Run(), s.Telegram.Token)
 		s.Services.Work = append(s.Services.Work, s.newBot().Run)
 	}
+	defer s.hearNtfy()()
 
 	defer launcher.NoteTerminal(s.Home.Run(), os.Stdin, os.Stdout)()
 	s.launcher = launcher.Open(launcher.Config{

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,7 @@ import (
 
 	"claude-rc/cmd/claude-rc/test/rig"
 	"claude-rc/notify"
+	"claude-rc/notify/ntfy/ntfytest"
 )
 
 // peer returns what .ci/peers says of a server that it has started.
@@ -54,6 +56,28 @@ func TestPeerNtfy(t *testing.T) {
 	contains(t, got[0].Title, "<b>&한글 stalled")
 	equal(t, "priority of killed", got[1].Priority, 2)
 	equal(t, "link of resumed", got[2].Click, "https://claude.ai/code/session_01StandIn")
+}
+
+// It is not parallel, since the server keeps one login for each address.
+func TestPeerNtfyButtons(t *testing.T) {
+	server, w := peer(t, "PEER_NTFY"), rig.NewWorld(t).Set("notify=ntfy")
+	administer := func(commands string) {
+		if output, err := exec.Command("sh", "-ec", commands).CombinedOutput(); err != nil {
+			t.Fatalf("%s: %v\n%s", commands, err, output)
+		}
+	}
+	administer("NTFY_PASSWORD=word ntfy user add desk; ntfy access desk buttons write-only; ntfy access everyone buttons read-only")
+	setUp := func() string {
+		return w.Pipe(strings.Replace(server, "://", "://desk:word@", 1)+"/buttons\n\nyes\n", "setup", "ntfy").Out
+	}
+	advice := regexp.MustCompile(`ntfy access .*\n`).FindAllString(setUp(), -1)
+	equal(t, "commands that set-up advises", len(advice), 2)
+	administer(strings.ReplaceAll(strings.Join(advice, ""), "YOUR_USER", "desk"))
+	lacks(t, setUp(), "ntfy access")
+
+	phone := ntfytest.Phone{T: t, URL: server + "/buttons"}
+	waitThenRestartOnNtfy(w, phone).Close()
+	answerPromptsOnNtfy(w, phone)
 }
 
 func TestPeerDesktop(t *testing.T) {

@@ -133,6 +133,8 @@ func TestNtfySetupShowsTheURLAndWaitsForASubscription(t *testing.T) {
 	tab.Type("\r")
 	tab.AwaitScreen("Access token")
 	tab.Type("tk_hidden\r")
+	tab.AwaitScreen("Buttons?")
+	tab.Type("\r")
 	tab.AwaitScreen("Press Enter once you have subscribed")
 	contains(t, tab.Output(), "ntfy://"+strings.TrimPrefix(h.URL, "http://")+"/mine?secure=false", "upstream-base-url")
 	lacks(t, tab.Output(), "tk_hidden")

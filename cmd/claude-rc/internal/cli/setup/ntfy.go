@@ -3,16 +3,19 @@ package setup
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"net/url"
 	"path"
+	"strconv"
 	"strings"
 
 	"claude-rc/cmd/claude-rc/internal/config"
+	"claude-rc/notify/ntfy"
 )
 
 const publicNtfy = "ntfy.sh"
 
-func (s *Setup) chooseTopic(context.Context) error {
+func (s *Setup) chooseTopic(ctx context.Context) error {
 	random := "claude-rc-" + strings.ToLower(rand.Text())
 	topic := &url.URL{Scheme: "https", Host: publicNtfy, Path: "/" + random}
 	if known := s.Settings.Ntfy.URL; known != nil {
@@ -45,8 +48,49 @@ func (s *Setup) chooseTopic(context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := s.offerButtons(ctx); err != nil {
+		return err
+	}
 	s.explainSubscribing(topic)
 	return s.awaitEnter("Press Enter once you have subscribed, and a test is sent")
+}
+
+// offerButtons saves a key only if the answer changes it. Enter, or the end of piped answers, changes nothing.
+func (s *Setup) offerButtons(ctx context.Context) error {
+	settings, present := &s.Settings.Ntfy, "no"
+	if settings.Commands {
+		present = "yes"
+	}
+	s.say("Alerts can have buttons, such as Restart and Wait. Whoever can read the topic can press them.")
+	err := s.askUntilAccepted(s.askShown, "Buttons? yes or no, or Enter for "+present, func(answer string) error {
+		wanted, understood := map[string]bool{"": settings.Commands, "y": true, "yes": true, "n": false, "no": false}[strings.ToLower(answer)]
+		if !understood {
+			return errors.New("it is neither yes nor no")
+		} else if wanted == settings.Commands {
+			return nil
+		}
+		return s.take("ntfy.commands", strconv.FormatBool(wanted))
+	})
+	if pipeEnded := errors.Is(err, errCancelled) && s.line == nil && !s.interrupted(); err != nil && !pipeEnded {
+		return err
+	}
+
+	if settings.Approve {
+		s.say("ntfy.approve is on, so whoever can read the topic can also see and answer what Claude asks.")
+	} else if settings.Commands {
+		s.say("For buttons that answer Claude's prompts, set approve = true under [ntfy], and start with --remote-approve.")
+	}
+	if settings.HasButtons() {
+		s.tryButtons(ctx)
+	}
+	return nil
+}
+
+func (s *Setup) tryButtons(ctx context.Context) {
+	if failure := ntfy.NewClient(s.Settings.Ntfy, s.Home.NtfyKeys()).TryButtons(ctx); failure != nil && failure.Final {
+		s.say("The server refuses a press (%v). A button carries no login, so run this on the server:\n", failure)
+		s.say("  ntfy access everyone '%[1]s*' write-only\n  ntfy access YOUR_USER '%[1]s*' read-only\n", ntfy.ReplyPrefix)
+	}
 }
 
 func (s *Setup) explainSubscribing(topic *url.URL) {

@@ -1,0 +1,306 @@
+package ntfy
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"claude-rc/notify"
+	"claude-rc/notify/ntfy/ntfytest"
+	"claude-rc/notify/order"
+)
+
+// A desk is a tab with buttons on ntfy, the server, and the phone.
+type desk struct {
+	ntfytest.Phone
+	server   *ntfytest.Server
+	listener *Listener
+	refusals chan string
+
+	mu    sync.Mutex
+	given []string
+}
+
+const tab = "7-tab"
+
+func newDesk(t *testing.T, config Config) *desk {
+	d, dir := &desk{server: ntfytest.New(t), refusals: make(chan string, 10)}, t.TempDir()
+	d.Phone = ntfytest.Phone{T: t, URL: d.server.URL + "/SECRET-topic"}
+	config.URL, _ = url.Parse(strings.Replace(d.URL, "://", "://SECRET-user:SECRET-password@", 1) + "?auth=SECRET-query")
+	config.Token = "tk_SECRET"
+	d.listener = NewListener(ListenerConfig{
+		Client: NewClient(config, Keys(dir+"/keys")), Tab: tab, Sessions: d, LockDir: dir, Log: slog.New(slog.DiscardHandler),
+		Refused: func(cause string) { d.refusals <- cause },
+	})
+	return d
+}
+
+// listen runs the listener until the test ends or the result is called.
+func (d *desk) listen() (stop func()) {
+	ctx, cancel := context.WithCancel(d.T.Context())
+	var running sync.WaitGroup
+	running.Go(func() { d.listener.Run(ctx) })
+	stop = func() {
+		cancel()
+		running.Wait()
+	}
+	d.T.Cleanup(stop)
+	return stop
+}
+
+func (*desk) List(context.Context) []order.Session { return nil }
+
+func (d *desk) Give(_ context.Context, o order.Order) (order.Reply, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.given = append(d.given, string(o.Origin)+" "+o.Encode())
+	return order.Reply{Done: true, Text: "did " + string(o.Verb)}, nil
+}
+
+func (d *desk) expectOrders(want ...string) {
+	d.T.Helper()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !slices.Equal(d.given, want) {
+		d.T.Errorf("the orders are %q, want %q", d.given, want)
+	}
+}
+
+// send returns the messages that an envelope adds to the topic.
+func (d *desk) send(e *notify.Envelope) []ntfytest.Message {
+	d.T.Helper()
+	before := len(d.Messages())
+	d.listener.Note(e.Alert)
+	if failure := d.listener.Client.Channel().Send(d.T.Context(), e); failure != nil {
+		d.T.Fatal(failure)
+	}
+	return d.Messages()[before:]
+}
+
+func (d *desk) awaitSubscribers(want int) {
+	d.T.Helper()
+	for deadline := time.Now().Add(time.Minute); d.server.Subscribers() != want; time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			d.T.Fatalf("gave up waiting for %d subscribers", want)
+		}
+	}
+}
+
+func envelope(kind notify.Kind, incident string) *notify.Envelope {
+	return &notify.Envelope{Alert: notify.Alert{Time: time.Now(), Kind: kind, Incident: incident, Tab: tab, Run: 1, Title: "title", Body: "body"}}
+}
+
+func asking(text string, labels ...string) *notify.Envelope {
+	e := envelope(notify.Asking, "i")
+	e.Offer = &order.Offer{Ticket: "request", Text: text}
+	for i, label := range labels {
+		e.Offer.Choices = append(e.Offer.Choices, order.Choice{Label: label, Key: fmt.Sprint("0.", i)})
+	}
+	return e
+}
+
+var allButtons = Config{Commands: true, Approve: true}
+
+func TestSettingsDecideWhatIsShownAndNoSecretIs(t *testing.T) {
+	for config, want := range map[Config]string{
+		{}:               "title\nbody\n",
+		{Commands: true}: "title\nbody\n[Restart] [Wait 15 min]\n",
+		{Approve: true}:  "title\ninput\n\nbody\n[Allow once] [Deny]\n",
+		allButtons:       "title\ninput\n\nbody\n[Allow once] [Deny] [Restart]\n",
+	} {
+		d, e := newDesk(t, config), asking("input", "Allow once", "Deny")
+		e.Actions = append(e.Offered(), notify.Action{Label: "Screen", Verb: order.Screen})
+		sent := d.send(e)
+		sent[0].Topic = ""
+		if whole, _ := json.Marshal(sent); len(sent) != 1 || sent[0].String() != want || strings.Contains(string(whole), "SECRET") {
+			t.Errorf("%+v gives %s, want %q", config, whole, want)
+		}
+	}
+}
+
+func TestTabThatDoesNotListenGetsNoButtons(t *testing.T) {
+	d, e := newDesk(t, allButtons), envelope(notify.Stalled, "i")
+	e.Tab = "8-older"
+	if sent := d.send(e); sent[0].Labels() != "" {
+		t.Errorf("got %s", sent)
+	}
+}
+
+func TestLongInputArrivesWholeBeforeItsButtons(t *testing.T) {
+	label := strings.Repeat("한", 60)
+	for name, text := range map[string]string{
+		"spaces at each cut": "rm" + strings.Repeat(" ", 5000) + "/", "escapes": strings.Repeat(`<"&\`, 700), "wide": strings.Repeat("한🙂\n", 1200) + ".",
+	} {
+		e := asking(text, label, label, label, "fourth")
+		e.Title, e.Body, e.URL = label+" has a question on "+label, strings.Repeat("words ", 50)+"end", "https://claude.ai/code/session_0123456789012345678901234"
+		sent := newDesk(t, allButtons).send(e)
+		main, got := len(sent)-2, ""
+		for i, m := range sent[:main+1] {
+			got += m.Text
+			if sounds := m.Priority > 2; sounds != (i == main) || sounds != (len(m.Actions) == 3) {
+				t.Errorf("%s: part %d has priority %d and the buttons %s", name, i+1, m.Priority, m.Labels())
+			}
+		}
+		if strings.ReplaceAll(got, cutMark+cutMark, "") != text+"\n\n"+e.Body || sent[main+1].Labels() != "[fourth] [Restart] [Wait 15 min]" {
+			t.Errorf("%s: got %s", name, sent)
+		}
+	}
+}
+
+func TestInputThatDoesNotFitCannotBeAllowed(t *testing.T) {
+	sent := newDesk(t, allButtons).send(asking(strings.Repeat("x", partSize*maxParts+1), "Allow once", "Deny"))
+	if want := "title\nbody\n\n" + tooLong + "\n[Restart] [Wait 15 min]\n"; len(sent) != 1 || sent[0].String() != want {
+		t.Errorf("got %s", sent)
+	}
+}
+
+func TestPartsGetThroughOneRequestAtATime(t *testing.T) {
+	d, e, posts := newDesk(t, allButtons), asking(strings.Repeat("x", 3*partSize), "Allow once"), 0
+	d.server.Refuse(func(r *http.Request) int {
+		if r.Method != http.MethodPost {
+			return 0
+		}
+		posts++
+		return []int{http.StatusTooManyRequests, 0}[posts%2]
+	})
+	for attempt := 1; attempt <= 3; attempt++ {
+		failure := d.listener.Client.Channel().Send(t.Context(), e)
+		if sent := d.Messages(); len(sent) != attempt || (failure == nil) != (attempt == 3) || (sent[attempt-1].Labels() != "") != (attempt == 3) {
+			t.Fatalf("attempt %d gives %v and %s", attempt, failure, sent)
+		}
+	}
+}
+
+func TestRepeatReplacesAndNewsDismissesButtons(t *testing.T) {
+	d := newDesk(t, allButtons)
+	var earlier []notify.Posted
+	follow := func(e *notify.Envelope) []ntfytest.Message {
+		e.Slot, e.Supersedes = "slot", earlier
+		sent := d.send(e)
+		earlier = []notify.Posted{{Kind: e.Kind, Receipt: e.Receipt}}
+		return sent
+	}
+	if sent := slices.Concat(follow(envelope(notify.Asking, "i")), follow(envelope(notify.Stalled, "i"))); len(sent) != 2 || sent[0].Sequence != "slot" || sent[1].Sequence != "slot" {
+		t.Errorf("a repeat gives %+v", sent)
+	}
+	request := follow(asking("input", "Allow once"))
+	if len(request) != 2 || request[0].Sequence == "slot" || request[1].String() != "(dismissed slot)\n" {
+		t.Errorf("a request gives %s", request)
+	}
+	if sent := slices.Concat(follow(envelope(notify.Killed, "i")), follow(envelope(notify.Resumed, "i"))); len(sent) != 3 || sent[1].Sequence != request[0].Sequence {
+		t.Errorf("the end gives %s", sent)
+	}
+}
+
+func TestEachButtonWorksOnce(t *testing.T) {
+	d := newDesk(t, allButtons)
+	stop := d.listen()
+	first := d.send(envelope(notify.Stalled, "i"))[0]
+	d.Press(first, "Wait 15 min", "did wait")
+	d.Press(first, "Wait 15 min", "used up")
+	d.Press(first, "Restart now", "did restart")
+	d.Press(first, "Restart now", "used up")
+
+	// The server replays all four on the next connection.
+	stop()
+	d.listen()
+	second := d.send(asking("input", "Allow once"))[0]
+	reply := d.Press(second, "Allow once", "")
+	if reply.Text != "did answer" {
+		t.Errorf("a replay was answered: %s", reply)
+	}
+	d.expectOrders("ntfy wait:7-tab:1:i:", "ntfy restart:7-tab:1:i:", "ntfy answer:7-tab:1:request:0.0")
+}
+
+func TestOnlyAFreshAndGenuinePressIsHeard(t *testing.T) {
+	d := newDesk(t, allButtons)
+	m := d.send(asking("input", "Allow once", "Deny"))[0]
+	allow, deny := d.Button(m, "Allow once"), d.Button(m, "Deny")
+	topic := path.Base(allow.URL)
+	d.server.Add(ntfytest.Message{Topic: topic, Text: allow.Body}, 3*time.Minute)
+	for _, text := range []string{"hello", "a b c d", strings.Replace(deny.Body, ":0.1", ":0.0", 1), newKey().issue(ticket{"m", time.Now(), order.Order{Verb: order.Restart}})} {
+		d.server.Add(ntfytest.Message{Topic: topic, Text: text}, 0)
+	}
+	d.server.Add(ntfytest.Message{Topic: topic, Text: deny.Body}, time.Minute)
+	d.listen()
+	d.Await(m, "did answer")
+	d.expectOrders("ntfy answer:7-tab:1:request:0.1")
+}
+
+func TestPressDuringAnOutageIsHeardAfterIt(t *testing.T) {
+	d := newDesk(t, allButtons)
+	d.listen()
+	m := d.send(envelope(notify.Blocked, "i"))[0]
+	d.awaitSubscribers(1)
+	d.server.CloseClientConnections()
+	button := d.Button(m, "Restart")
+	d.server.Add(ntfytest.Message{Topic: path.Base(button.URL), Text: button.Body}, 0)
+	d.Await(m, "did restart")
+}
+
+func TestRefusedSubscriptionIsReported(t *testing.T) {
+	d := newDesk(t, allButtons)
+	d.server.Refuse(func(*http.Request) int { return http.StatusUnauthorized })
+	d.listener.Note(envelope(notify.Stalled, "i").Alert)
+	d.listen()
+	if cause := <-d.refusals; cause != "401 Unauthorized" {
+		t.Errorf("got %q", cause)
+	}
+}
+
+func TestListenerHangsUpWhenNoButtonIsOut(t *testing.T) {
+	d := newDesk(t, allButtons)
+	d.listen()
+	d.send(envelope(notify.Stalled, "i"))
+	d.awaitSubscribers(1)
+	d.listener.mu.Lock()
+	d.listener.until["i"] = time.Now()
+	d.listener.mu.Unlock()
+	d.listener.changed <- struct{}{}
+	d.awaitSubscribers(0)
+}
+
+func TestHowLongButtonsAreOut(t *testing.T) {
+	l := newDesk(t, allButtons).listener
+	synctest.Test(t, func(t *testing.T) {
+		l.changed = make(chan struct{}, 1)
+		for _, step := range []struct {
+			after time.Duration
+			kind  notify.Kind
+			want  time.Duration
+		}{
+			{0, notify.Finished, 0}, {0, notify.Stalled, buttonLife}, {time.Hour, notify.Killed, buttonLife - time.Hour},
+			{0, notify.Resumed, lingerTime}, {lingerTime, notify.Command, 0},
+		} {
+			time.Sleep(step.after)
+			if l.Note(envelope(step.kind, "i").Alert); l.needed() != step.want {
+				t.Errorf("after %s: got %s, want %s", step.kind, l.needed(), step.want)
+			}
+		}
+	})
+}
+
+func TestOnlyOldKeysOfEndedTabsArePruned(t *testing.T) {
+	keys := Keys(t.TempDir())
+	for tab, age := range map[string]time.Duration{"running": 2 * time.Hour, "starting": 0, "killed": 2 * time.Hour} {
+		at := time.Now().Add(-age)
+		if keys.keep(tab, newKey()) != nil || os.Chtimes(keys.path(tab), at, at) != nil {
+			t.Fatal("cannot write a key")
+		}
+	}
+	keys.Prune(func(tab string) bool { return tab == "running" })
+	if left, _ := os.ReadDir(string(keys)); fmt.Sprint(left) != "[- running - starting]" {
+		t.Errorf("got %v", left)
+	}
+}

@@ -1,0 +1,38 @@
+package ntfy
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"claude-rc/notify"
+	"claude-rc/notify/remote"
+)
+
+// replies is the topic as a [remote.Transport] for the tab that has the key.
+type replies struct {
+	client *Client
+	key    key
+}
+
+// MaxText sets no limit, since only Send knows where a text can be cut.
+func (replies) MaxText() int { return math.MaxInt }
+
+func (r replies) Send(ctx context.Context, m remote.Message) error {
+	n := notice{title: "claude-rc", name: notify.Fingerprint(fmt.Sprint(m))} // Each attempt gives the same name.
+	if m.Silent {
+		n.urgency = notify.Silent
+	}
+	var fits bool
+	if n.parts, fits = split(m.Text); fits {
+		n.actions = r.client.draw(r.key, ticket{message: n.name, postedAt: time.Now()}, slices.Concat(m.Buttons...))
+	} else {
+		n.parts = []string{tooLong}
+	}
+	if err := r.client.publish(ctx, n); err != nil {
+		return notify.Describe(err, r.client.secrets()...)
+	}
+	return nil
+}
