@@ -197,7 +197,7 @@ func (n *Narrator) Command(s Scene, verb, what string) {
 func (n *Narrator) Aside(now time.Time, title, body string) {
 	n.Post(notify.Alert{
 		Time: now, Kind: notify.Blocked, Reason: notify.ReasonChannel, Incident: notify.NewID(),
-		Project: n.Project, Host: n.Host, Title: title + " on " + n.Host, Body: body,
+		Project: n.Project, Host: n.Host, Title: title + " on " + n.Host, Body: body, Actions: []notify.Action{},
 	})
 }
 
