@@ -161,11 +161,9 @@ func runService(cmd *cobra.Command, home config.Home, _ service.Manager) error {
 	if err = errors.Join(err, home.Make()); err != nil {
 		return failed(err)
 	}
-	lock := flock.New(filepath.Join(home.Run(), "service.lock"))
-	if locked, err := lock.TryLock(); err != nil {
+	lock, err := lockService(cmd.Context(), home)
+	if err != nil {
 		return failed(err)
-	} else if !locked {
-		return failed(errors.New("the service is running already"))
 	}
 	defer lock.Close()
 
@@ -177,6 +175,19 @@ func runService(cmd *cobra.Command, home config.Home, _ service.Manager) error {
 		a.serve(service.UntilChanged(ctx, home.Config()), path, started)
 	}
 	return nil
+}
+
+// lockService makes this process the only service. It waits a moment for one that is still ending.
+func lockService(ctx context.Context, home config.Home) (*flock.Flock, error) {
+	const patience, pause = 3 * time.Second, 20 * time.Millisecond
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	lock := flock.New(filepath.Join(home.Run(), "service.lock"))
+	_, err := lock.TryLockContext(ctx, pause)
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = errors.New("the service is running already")
+	}
+	return lock, err
 }
 
 // serve runs the service on the settings as they are now, until ctx is done. With

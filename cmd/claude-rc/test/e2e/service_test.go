@@ -54,6 +54,8 @@ func TestServiceAsksOnceAboutAllThatWasCutOff(t *testing.T) {
 	equal(t, "the first session's Claude is alive", running.Child.Alive(), true)
 	equal(t, "alerts of a cut-off", w.Kinds("--kind", "cut_off"), "cut_off cut_off")
 	equal(t, "the first message", message.ID, 1)
+	w.AwaitMessage(0, "lib is back")
+	contains(t, w.Run("history").Out, "Nothing needs you.")
 }
 
 func TestSessionOutlivesAnUpgradeOfTheService(t *testing.T) {

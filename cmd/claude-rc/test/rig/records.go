@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
@@ -62,14 +63,9 @@ func (w *World) StartService(env ...string) *exec.Cmd {
 		<-ended
 		w.EndUnattended()
 	})
-	w.AwaitService()
+	running := fmt.Sprintf("It is running, as pid %d.", cmd.Process.Pid)
+	Await(w.T, "the service", func() bool { return strings.Contains(w.Run("service", "status").Out, running) })
 	return cmd
-}
-
-// AwaitService waits until a service takes orders.
-func (w *World) AwaitService() {
-	w.T.Helper()
-	Await(w.T, "the service", func() bool { return strings.Contains(w.Run("service", "status").Out, "It is running") })
 }
 
 // EndUnattended ends the sessions that a service has started.
