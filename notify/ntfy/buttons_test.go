@@ -97,12 +97,12 @@ func (d *desk) awaitSubscribers(want int) {
 	}
 }
 
-func envelope(kind notify.Kind, incident string) *notify.Envelope {
-	return &notify.Envelope{Alert: notify.Alert{Time: time.Now(), Kind: kind, Incident: incident, Tab: tab, Run: 1, Title: "title", Body: "body"}}
+func envelope(kind notify.Kind) *notify.Envelope {
+	return &notify.Envelope{Alert: notify.Alert{Time: time.Now(), Kind: kind, Incident: "i", Tab: tab, Run: 1, Title: "title", Body: "body"}}
 }
 
 func asking(text string, labels ...string) *notify.Envelope {
-	e := envelope(notify.Asking, "i")
+	e := envelope(notify.Asking)
 	e.Offer = &order.Offer{Ticket: "request", Text: text}
 	for i, label := range labels {
 		e.Offer.Choices = append(e.Offer.Choices, order.Choice{Label: label, Key: fmt.Sprint("0.", i)})
@@ -130,7 +130,7 @@ func TestSettingsDecideWhatIsShownAndNoSecretIs(t *testing.T) {
 }
 
 func TestTabThatDoesNotListenGetsNoButtons(t *testing.T) {
-	d, e := newDesk(t, allButtons), envelope(notify.Stalled, "i")
+	d, e := newDesk(t, allButtons), envelope(notify.Stalled)
 	e.Tab = "8-older"
 	if sent := d.send(e); sent[0].Labels() != "" {
 		t.Errorf("got %s", sent)
@@ -191,14 +191,14 @@ func TestRepeatReplacesAndNewsDismissesButtons(t *testing.T) {
 		earlier = []notify.Posted{{Kind: e.Kind, Receipt: e.Receipt}}
 		return sent
 	}
-	if sent := slices.Concat(follow(envelope(notify.Asking, "i")), follow(envelope(notify.Stalled, "i"))); len(sent) != 2 || sent[0].Sequence != "slot" || sent[1].Sequence != "slot" {
+	if sent := slices.Concat(follow(envelope(notify.Asking)), follow(envelope(notify.Stalled))); len(sent) != 2 || sent[0].Sequence != "slot" || sent[1].Sequence != "slot" {
 		t.Errorf("a repeat gives %+v", sent)
 	}
 	request := follow(asking("input", "Allow once"))
 	if len(request) != 2 || request[0].Sequence == "slot" || request[1].String() != "(dismissed slot)\n" {
 		t.Errorf("a request gives %s", request)
 	}
-	if sent := slices.Concat(follow(envelope(notify.Killed, "i")), follow(envelope(notify.Resumed, "i"))); len(sent) != 3 || sent[1].Sequence != request[0].Sequence {
+	if sent := slices.Concat(follow(envelope(notify.Killed)), follow(envelope(notify.Resumed))); len(sent) != 3 || sent[1].Sequence != request[0].Sequence {
 		t.Errorf("the end gives %s", sent)
 	}
 }
@@ -206,7 +206,7 @@ func TestRepeatReplacesAndNewsDismissesButtons(t *testing.T) {
 func TestEachButtonWorksOnce(t *testing.T) {
 	d := newDesk(t, allButtons)
 	stop := d.listen()
-	first := d.send(envelope(notify.Stalled, "i"))[0]
+	first := d.send(envelope(notify.Stalled))[0]
 	d.Press(first, "Wait 15 min", "did wait")
 	d.Press(first, "Wait 15 min", "used up")
 	d.Press(first, "Restart now", "did restart")
@@ -241,7 +241,7 @@ func TestOnlyAFreshAndGenuinePressIsHeard(t *testing.T) {
 func TestPressDuringAnOutageIsHeardAfterIt(t *testing.T) {
 	d := newDesk(t, allButtons)
 	d.listen()
-	m := d.send(envelope(notify.Blocked, "i"))[0]
+	m := d.send(envelope(notify.Blocked))[0]
 	d.awaitSubscribers(1)
 	d.server.CloseClientConnections()
 	button := d.Button(m, "Restart")
@@ -252,7 +252,7 @@ func TestPressDuringAnOutageIsHeardAfterIt(t *testing.T) {
 func TestRefusedSubscriptionIsReported(t *testing.T) {
 	d := newDesk(t, allButtons)
 	d.server.Refuse(func(*http.Request) int { return http.StatusUnauthorized })
-	d.listener.Note(envelope(notify.Stalled, "i").Alert)
+	d.listener.Note(envelope(notify.Stalled).Alert)
 	d.listen()
 	if cause := <-d.refusals; cause != "401 Unauthorized" {
 		t.Errorf("got %q", cause)
@@ -262,7 +262,7 @@ func TestRefusedSubscriptionIsReported(t *testing.T) {
 func TestListenerHangsUpWhenNoButtonIsOut(t *testing.T) {
 	d := newDesk(t, allButtons)
 	d.listen()
-	d.send(envelope(notify.Stalled, "i"))
+	d.send(envelope(notify.Stalled))
 	d.awaitSubscribers(1)
 	d.listener.mu.Lock()
 	d.listener.until["i"] = time.Now()
@@ -284,7 +284,7 @@ func TestHowLongButtonsAreOut(t *testing.T) {
 			{0, notify.Resumed, lingerTime}, {lingerTime, notify.Command, 0},
 		} {
 			time.Sleep(step.after)
-			if l.Note(envelope(step.kind, "i").Alert); l.needed() != step.want {
+			if l.Note(envelope(step.kind).Alert); l.needed() != step.want {
 				t.Errorf("after %s: got %s, want %s", step.kind, l.needed(), step.want)
 			}
 		}
