@@ -3,7 +3,6 @@
 package order
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -111,60 +110,4 @@ func (f Offer) Order(tab string, run int, c Choice) Order {
 type Choice struct {
 	Label string `json:"label"`
 	Key   string `json:"key"`
-}
-
-// State is Claude's own status, or one of the states around it.
-type State string
-
-// The states in which Claude has no status.
-const (
-	Starting   State = "starting"
-	Unknown    State = "unknown"
-	Restarting State = "restarting"
-	Down       State = "down"
-	Suspended  State = "suspended" // claude-rc does not answer, as after Ctrl-Z
-)
-
-// Link is the state of the Remote Control link.
-type Link string
-
-// Session is the state of one claude-rc, as `claude-rc status --json` prints it.
-type Session struct {
-	Tab           string `json:"id"`
-	PID           int    `json:"pid"`
-	Run           int    `json:"run"`
-	Project       string `json:"project"`
-	Dir           string `json:"cwd"`
-	ClaudePID     int    `json:"claude_pid"`
-	SessionID     string `json:"session_id"`
-	State         State  `json:"state"`
-	WaitingFor    string `json:"waiting_for"`
-	SinceProgress int    `json:"seconds_since_progress"`
-	Link          Link   `json:"link"`
-	URL           string `json:"url"`
-	Restarts      int    `json:"restarts"`
-	Paused        bool   `json:"paused"`
-	Next          string `json:"next"`
-	LastCure      string `json:"last_cure,omitempty"` // such as "nudge at 02:14, which worked"
-	Name          string `json:"name,omitempty"`      // the one that the user gave Claude
-	Older         bool   `json:"older,omitempty"`     // the tab runs an older claude-rc
-}
-
-// Label returns what the session is called: its name, or else its project.
-func (s Session) Label() string { return cmp.Or(s.Name, s.Project) }
-
-// Doing returns the state, with what it waits for.
-func (s Session) Doing() string {
-	return strings.TrimSuffix(string(s.State)+", "+s.WaitingFor, ", ")
-}
-
-// Matching returns the sessions that a name picks: a project or its own name in any case, a folder, an id or a pid.
-func Matching(sessions []Session, name string) []Session {
-	var found []Session
-	for _, s := range sessions {
-		if name == "" || strings.EqualFold(s.Project, name) || strings.EqualFold(s.Name, name) || name == s.Dir || name == s.Tab || name == strconv.Itoa(s.PID) {
-			found = append(found, s)
-		}
-	}
-	return found
 }

@@ -12,25 +12,33 @@ import (
 	"claude-rc/notify/order"
 )
 
-// Command is one thing that the user can type. It either gives an order to one
-// session or answers a question.
+// Command is one thing that the user can type. It gives an order to a session,
+// or has a way of its own to be served, or answers a question.
 type Command struct {
 	Name string
 	Help string
 
-	verb   order.Verb
+	verb    order.Verb
+	suits   func(order.Session) bool // which of several sessions are offered; nil for all
+	none    string                   // the answer if none of them does
+	routine bool                     // it harms no work, so it may go to all, or unasked to the only one that suits
+
 	serve  func(s *Server, ctx context.Context, r Request)
 	answer func(s *Server, ctx context.Context, argument string) (lines []string)
 }
+
+func paused(s order.Session) bool { return s.Paused }
 
 // Commands returns every command, in the order of the menu.
 func Commands() []Command {
 	return []Command{
 		{Name: "status", Help: "What each session is doing", answer: (*Server).status},
 		{Name: "history", Help: "What needs you, what finished, and the latest alerts", answer: (*Server).history},
+		{Name: "stop", Help: "Interrupt the work, as Esc does", verb: order.Stop, suits: order.Session.Working, none: "No session is at work."},
+		{Name: "say", Help: "Send Claude a note: /say run the tests too (needs --remote-approve)", serve: (*Server).say},
 		{Name: "restart", Help: "Restart a session and resume its conversation", verb: order.Restart},
-		{Name: "pause", Help: "Turn automatic restarts off", verb: order.Pause},
-		{Name: "resume", Help: "Turn automatic restarts on", verb: order.Resume},
+		{Name: "pause", Help: "Turn automatic restarts off, for one session or all", verb: order.Pause, routine: true},
+		{Name: "resume", Help: "Turn automatic restarts on again", verb: order.Resume, routine: true, suits: paused, none: "No session is paused."},
 		{Name: "open", Help: "Bring back a session that is not running (needs the service)", serve: (*Server).open},
 		{Name: "screen", Help: "See the terminal and press a key (needs --remote-keys)", verb: order.Screen},
 		{Name: "help", Help: "List the commands", answer: (*Server).help},
@@ -43,7 +51,7 @@ func Help() string {
 	for _, c := range Commands() {
 		fmt.Fprintf(&text, "/%s: %s\n", c.Name, c.Help)
 	}
-	return text.String() + "A project's name after a command picks its session. Nothing you write here reaches Claude."
+	return text.String() + "A session's name after a command picks it. Nothing you write here reaches Claude, except with /say."
 }
 
 // command serves a request. Anything that is not in the table gets the help.
@@ -72,19 +80,29 @@ const noSuchSession = "No such session is running. /status lists them all."
 func (*Server) help(context.Context, string) []string { return []string{Help()} }
 
 func (s *Server) status(ctx context.Context, name string) (lines []string) {
-	for _, session := range order.Matching(s.Sessions.List(ctx), name) {
-		progress := notify.Span(time.Duration(session.SinceProgress) * time.Second)
-		lines = append(lines, session.Project+": "+session.Doing(),
-			fmt.Sprintf("Progress %s ago. Link: %s. Restarts: %d.", progress, session.Link, session.Restarts))
-		if session.LastCure != "" {
-			lines = append(lines, "Last cure: "+session.LastCure+".")
-		}
-		lines = append(lines, strings.TrimSpace("Next: "+session.Next+". "+session.URL), "")
+	sessions := s.Sessions.List(ctx)
+	for _, session := range order.Matching(sessions, name) {
+		lines = append(append(lines, session.LabelAmong(sessions)+": "+notify.Activity(session)), details(session)...)
 	}
 	if lines == nil {
 		return []string{noSuchSession}
 	}
 	return lines
+}
+
+// details returns the lines under a session's heading, and an empty one.
+func details(s order.Session) []string {
+	lines := []string{fmt.Sprintf("Link: %s. Restarts: %d.", s.Link, s.Restarts)}
+	if !s.Working() {
+		lines[0] = "Progress " + notify.SinceProgress(s) + ". " + lines[0]
+	}
+	if s.LastCure != "" {
+		lines = append(lines, "Last cure: "+s.LastCure+".")
+	}
+	if s.Older {
+		lines = append(lines, "Its tab runs an older claude-rc.")
+	}
+	return append(lines, strings.TrimSpace("Next: "+s.Next+". "+s.URL), "")
 }
 
 func (s *Server) history(ctx context.Context, project string) (lines []string) {

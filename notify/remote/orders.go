@@ -16,29 +16,6 @@ const (
 	ticketLife = 24 * time.Hour
 )
 
-// choose gives a command's order to the one session that is meant, or asks which.
-func (s *Server) choose(ctx context.Context, c Command, r Request) {
-	sessions := order.Matching(s.Sessions.List(ctx), r.Argument)
-	var buttons [][]Button
-	for _, session := range sessions {
-		o := order.Order{Verb: c.verb, Tab: session.Tab, Run: session.Run}
-		if len(sessions) == 1 {
-			s.give(ctx, r.From, o, "")
-			return
-		}
-		label := session.Project + ", " + string(session.State)
-		if len(order.Matching(sessions, session.Project)) > 1 {
-			label += fmt.Sprintf(" (pid %d)", session.PID)
-		}
-		buttons = append(buttons, []Button{{label, o}})
-	}
-	if buttons == nil {
-		s.replies.say(Message{Text: noSuchSession})
-		return
-	}
-	s.replies.say(Message{Text: "/" + c.Name + ": which session?", Buttons: buttons})
-}
-
 func (s *Server) pressed(ctx context.Context, p Press) {
 	if p.Order.Verb == order.Answer {
 		s.answered(ctx, p)
@@ -62,11 +39,28 @@ func (s *Server) pressed(ctx context.Context, p Press) {
 	case !s.Claims.Claim(claim):
 		s.replies.say(Message{Text: "That button is used up and out of date, so nothing was done.", ReplyTo: p.Message})
 	default:
-		if done := s.give(ctx, p.From, p.Order, p.Message); !done && p.Order.Verb == order.Wait {
+		if done := s.carryOut(ctx, p); !done && p.Order.Verb == order.Wait {
 			keepsOthers = false // the incident is over
 		}
 	}
 	s.replies.act(func(ctx context.Context) { p.Withdraw(ctx, !keepsOthers) })
+}
+
+// carryOut does what a button stands for, and reports whether that was done.
+func (s *Server) carryOut(ctx context.Context, p Press) bool {
+	switch o := p.Order; {
+	case o.Verb == order.Status:
+		s.replies.say(Message{Text: "Nothing was done.", ReplyTo: p.Message, Silent: true})
+		return false
+	case o.Verb == order.Restart && o.Ticket == "" && o.Key != confirmed: // it has only chosen a session
+		if found := order.Matching(s.Sessions.List(ctx), o.Tab); len(found) == 1 && found[0].Run == o.Run && found[0].Working() {
+			s.confirmRestart(found[0])
+			return false
+		}
+	case o.Verb == order.Say:
+		p.Order.Text, p.Order.Key = s.notes.take(o.Key), ""
+	}
+	return s.give(ctx, p.From, p.Order, p.Message)
 }
 
 // give passes an order on, queues the result, and reports whether it was carried out.

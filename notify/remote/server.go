@@ -1,7 +1,7 @@
 // Package remote serves the user's commands and buttons, whatever carries them.
 //
 // A [Transport] decides who is obeyed, and hands what they send to a [Server].
-// Text from the user only ever picks a command and a session.
+// Apart from a note for Claude, text from the user only ever picks a command and a session.
 package remote
 
 import (
@@ -87,6 +87,7 @@ type Server struct {
 	Config
 	jobs    chan job
 	replies *replies
+	notes   heldNotes
 }
 
 type job struct {
@@ -105,7 +106,7 @@ const (
 
 // NewServer returns a server. Nothing is served until Run.
 func NewServer(config Config) *Server {
-	return &Server{Config: config, jobs: make(chan job, maxJobs), replies: newReplies(config)}
+	return &Server{Config: config, jobs: make(chan job, maxJobs), replies: newReplies(config), notes: heldNotes{}}
 }
 
 // Run serves until ctx is done. Run again, it carries on with what is left.

@@ -19,12 +19,14 @@ import (
 
 // A chat takes one message a second, and stands for the sessions too.
 type chat struct {
-	dir string
+	dir   string
+	offer *order.Offer // comes with each reply
 
 	mu       sync.Mutex
 	freeAt   time.Time
 	refusals int
 	texts    []string
+	buttons  []string // each with the number of its message
 	orders   []order.Order
 }
 
@@ -38,6 +40,9 @@ func (c *chat) Send(_ context.Context, m remote.Message) error {
 		return &notify.SendError{Cause: "429", RetryAfter: time.Second}
 	}
 	c.freeAt, c.texts = time.Now().Add(time.Second), append(c.texts, m.Text)
+	for _, b := range slices.Concat(m.Buttons...) {
+		c.buttons = append(c.buttons, fmt.Sprint(len(c.texts), " ", b.Order.Encode()))
+	}
 	return nil
 }
 
@@ -49,7 +54,7 @@ func (c *chat) Give(_ context.Context, o order.Order) (order.Reply, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.orders = append(c.orders, o)
-	return order.Reply{Done: true, Text: "Done."}, nil
+	return order.Reply{Done: true, Text: "Done.", Offer: c.offer}, nil
 }
 
 func (c *chat) given() []order.Order {
@@ -181,6 +186,23 @@ func TestButtonWorksOnceInAnyProcessAndExpires(t *testing.T) {
 		}
 		time.Sleep(time.Minute)
 		expect(t, "refusals", c.count("nothing was done"), 6)
+	})
+}
+
+func TestNextStepIsSentWholeWhereItCannotBeRedrawn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		offer := &order.Offer{Ticket: "t", Text: strings.Repeat("Which?\n", 1000), Choices: []order.Choice{{Label: "This", Key: "1.0"}}}
+		c, withdrawn := &chat{dir: t.TempDir(), offer: offer}, false
+		c.serve(t).Press(t.Context(), remote.Press{
+			From: owner, Order: order.Order{Verb: order.Answer, Tab: "1-a", Run: 1, Ticket: "t", Key: "0.0"},
+			Acknowledge: func(context.Context) {}, Withdraw: func(_ context.Context, all bool) { withdrawn = all },
+			Redraw: func(context.Context, order.Offer) error { return os.ErrNotExist },
+		})
+		time.Sleep(time.Minute)
+		expect(t, "messages", c.count("Which?"), 2)
+		if strings.Join(c.texts, "") != offer.Text || !withdrawn || !slices.Equal(c.buttons, []string{"2 answer:1-a:1:t:1.0"}) {
+			t.Errorf("withdrawn is %v, and the buttons are %q", withdrawn, c.buttons)
+		}
 	})
 }
 

@@ -36,7 +36,7 @@ func (c Config) private() bool { return c.Chat > 0 && c.Owner() != 0 }
 func (c *Client) send(ctx context.Context, e *notify.Envelope, title, body string) error {
 	m := Message{Text: title + "\n", Tail: body, Silent: e.Urgency() == notify.Silent, ReplyTo: messageID(e.Thread), Buttons: c.buttons(e.Alert)}
 	put := c.put
-	if e.Offer != nil && c.Config.private() {
+	if e.Offer != nil && e.Offer.Text != "" && c.Config.private() {
 		put = c.putOffer
 	}
 	id, err := put(ctx, e, m)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 	"unicode/utf16"
 
 	"github.com/PaulSonOfLars/gotgbot/v2"
@@ -23,13 +24,13 @@ const (
 	fileName   = "request.txt"
 )
 
-// putOffer is put for an alert with an offer. If Telegram refuses the offer, the alert goes without it.
+// putOffer is put for an alert with an offer. If the offer cannot be sent, the alert goes without it.
 func (c *Client) putOffer(ctx context.Context, e *notify.Envelope, m Message) (int64, error) {
 	id, err := c.putWhole(ctx, e, m)
 	if !refused(err) {
 		return id, err
 	}
-	m.Text += "Telegram has refused what it asks, so answer it in the session.\n"
+	m.Text += "What it asks could not be sent here. Answer in the session.\n"
 	return c.put(ctx, e, m)
 }
 
@@ -40,55 +41,68 @@ func (c *Client) putWhole(ctx context.Context, e *notify.Envelope, m Message) (i
 	if quoting.Quote, quoting.Tail = e.Offer.Text, "\n"+m.Tail; quoting.fits() {
 		return c.put(ctx, e, quoting)
 	}
-	where, err := c.sendAhead(ctx, e.Label(), *e.Offer)
-	if err != nil {
-		return 0, err
-	}
-	m.Text += "Read what it asks in " + where + " above.\n"
-	return c.Say(ctx, m) // an edit would put the buttons above the text
+	return c.sayAfterOffer(ctx, e.Label(), *e.Offer, m) // an edit would put the buttons above the text
 }
 
-// progress is how much of the latest long offer has been sent, so that a retry repeats none of it.
+// progress is what has been sent of a long offer whose alert is still to go, so that a retry repeats none of it.
 type progress struct {
 	mu    sync.Mutex
 	offer string // a fingerprint
-	sent  int
+	sent  []int64
 }
 
-// sendAhead sends a long offer's text by itself, and says where it is.
-func (c *Client) sendAhead(ctx context.Context, session string, offer order.Offer) (where string, err error) {
-	parts := notify.Split(offer.Text, partLength)
+// sayAfterOffer sends a long offer's text by itself, and then the alert as a reply to its beginning.
+func (c *Client) sayAfterOffer(ctx context.Context, session string, offer order.Offer, alert Message) (int64, error) {
+	heading, parts := session+" asks:", notify.Split(offer.Text, partLength)
 	count, where := len(parts), fmt.Sprintf("the %d messages", len(parts))
-	send := func(i int) error {
+	send := func(i int) (int64, error) {
 		// Telegram trims a message, so words stand on both sides of the part.
-		_, err := c.Say(ctx, Message{Text: session + " asks:\n", Quote: parts[i], Tail: fmt.Sprintf("\n(Part %d of %d)", i+1, count), Silent: true})
-		return err
+		return c.Say(ctx, Message{Text: heading + "\n", Quote: parts[i], Tail: fmt.Sprintf("\n(Part %d of %d)", i+1, count), Silent: true})
 	}
 	if count == 1 {
 		where = "the message"
 	} else if count > maxParts {
 		count, where = 1, "the file"
-		send = func(int) error { return c.sendFile(ctx, offer.Text) }
+		send = func(int) (int64, error) { return c.sendFile(ctx, heading, offer.Text) }
 	}
 
 	p := &c.ahead
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if id := notify.Fingerprint(offer.Ticket + offer.Text); id != p.offer {
-		p.offer, p.sent = id, 0
+		p.offer, p.sent = id, nil
 	}
-	for ; p.sent < count; p.sent++ {
-		if err := send(p.sent); err != nil {
-			return "", err
+	for len(p.sent) < count {
+		id, err := send(len(p.sent))
+		if err != nil {
+			return 0, err
 		}
+		p.sent = append(p.sent, id)
 	}
-	return where, nil
+	alert.Text, alert.ReplyTo = alert.Text+"Read what it asks in "+where+" above.\n", p.sent[0]
+	id, err := c.Say(ctx, alert)
+	if err == nil {
+		p.offer = ""
+	}
+	return id, err
 }
 
-func (c *Client) sendFile(ctx context.Context, text string) error {
-	file := gotgbot.InputFileByReader(fileName, strings.NewReader(text))
-	_, err := c.SendDocumentWithContext(ctx, c.Chat(), file, &gotgbot.SendDocumentOpts{MessageThreadId: c.Config.Thread, DisableNotification: true})
-	return err
+// sendFile gives up on a slow upload while there is time to send the alert alone, so that no file holds up the queue.
+func (c *Client) sendFile(ctx context.Context, caption, text string) (int64, error) {
+	end, _ := ctx.Deadline()
+	upload, cancel := context.WithTimeout(ctx, time.Until(end)*2/3)
+	defer cancel()
+	sent, err := c.SendDocumentWithContext(upload, c.Chat(), gotgbot.InputFileByReader(fileName, strings.NewReader(text)), &gotgbot.SendDocumentOpts{
+		Caption: caption, CaptionEntities: defuse(caption), MessageThreadId: c.Config.Thread, DisableNotification: true,
+	})
+	switch {
+	case err == nil:
+		return sent.MessageId, nil
+	case upload.Err() != nil:
+		return 0, &notify.SendError{Cause: "the file takes too long", Final: true}
+	default:
+		return 0, err
+	}
 }
 
 // choiceRows gives each choice a row, so that none is cut short and a thumb hits no other.

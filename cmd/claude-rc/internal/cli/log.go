@@ -44,7 +44,7 @@ func (q lineQueue) Write(line []byte) (int, error) {
 func (q lineQueue) writeTo(file *lumberjack.Logger) {
 	for line := range q {
 		_ = os.MkdirAll(filepath.Dir(file.Filename), 0o700) // lumberjack would make it open to all
-		_, _ = file.Write(line) // there is nowhere to report a failure
+		_, _ = file.Write(line)                             // there is nowhere to report a failure
 		_ = file.Close()
 		unwrittenLines.Add(-1)
 	}

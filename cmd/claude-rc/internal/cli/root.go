@@ -75,8 +75,8 @@ a variable (CLAUDE_RC_BUSY_TIMEOUT) and a key in ~/.claude-rc/config.toml (busy_
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	addSettings(root)
-	root.AddCommand(historyCommand(), statusCommand(), restartCommand(), resumeCommand(), serviceCommand(), setupCommand(), testCommand(),
-		doctorCommand(), watchCommand(), hookCommand(), desktopCommand())
+	root.AddCommand(historyCommand(), statusCommand(), restartCommand(), pauseCommand(), unpauseCommand(), resumeCommand(),
+		serviceCommand(), setupCommand(), testCommand(), doctorCommand(), watchCommand(), hookCommand(), desktopCommand())
 	addHelp(root, version)
 	return root
 }

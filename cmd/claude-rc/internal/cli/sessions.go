@@ -46,43 +46,76 @@ func statusCommand() *cobra.Command {
 }
 
 func restartCommand() *cobra.Command {
+	return orderCommand(order.Restart, "restart [session]", "Restart a session and resume its conversation", one)
+}
+
+func pauseCommand() *cobra.Command {
+	return orderCommand(order.Pause, "pause [session or all]", "Turn a session's automatic restarts off", oneOrAll)
+}
+
+func unpauseCommand() *cobra.Command {
+	return orderCommand(order.Resume, "unpause [session or all]", "Turn a session's automatic restarts on again", pausedOneOrAll)
+}
+
+// A picker returns the sessions that a command's argument means.
+type picker func(sessions []order.Session, name string) ([]order.Session, error)
+
+// orderCommand returns a command that gives an order, and fails unless each session carries it out.
+func orderCommand(verb order.Verb, use, short string, pick picker) *cobra.Command {
 	return &cobra.Command{
-		Use: "restart [project or pid]", Short: "Restart a session and resume its conversation", Args: cobra.MaximumNArgs(1),
+		Use: use, Short: short, Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			tabs, err := sockets()
 			if err != nil {
 				return err
 			}
-			session, err := pick(tabs.List(cmd.Context()), strings.TrimRight(strings.Join(args, ""), "/"))
-			if err != nil {
-				return err
+			picked, err := pick(tabs.List(cmd.Context()), strings.TrimRight(strings.Join(args, ""), "/"))
+			for _, s := range picked {
+				reply, unreached := tabs.Give(cmd.Context(), order.Order{Verb: verb, Tab: s.Tab, Run: s.Run, Origin: order.FromTerminal})
+				if unreached != nil {
+					warn(s.LabelAmong(picked) + ": " + unreached.Error())
+				} else {
+					fmt.Println(notify.Plain(s.LabelAmong(picked) + ": " + reply.Text))
+				}
+				if !reply.Done {
+					err = exit{status: statusFailed}
+				}
 			}
-			reply, err := tabs.Give(cmd.Context(), order.Order{Verb: order.Restart, Tab: session.Tab, Run: session.Run, Origin: order.FromTerminal})
-			if err != nil {
-				return failed(err)
-			}
-			fmt.Println(notify.Plain(session.Project + ": " + reply.Text))
-			if !reply.Done {
-				return exit{status: statusFailed}
-			}
-			return nil
+			return err
 		},
 	}
 }
 
-func pick(sessions []order.Session, name string) (order.Session, error) {
+func oneOrAll(sessions []order.Session, name string) ([]order.Session, error) {
+	if order.MeansAll(name) && len(sessions) > 0 {
+		return sessions, nil
+	}
+	return one(sessions, name)
+}
+
+func pausedOneOrAll(sessions []order.Session, name string) ([]order.Session, error) {
+	if len(sessions) > 1 && (name == "" || order.MeansAll(name)) {
+		if sessions = order.Filter(sessions, func(s order.Session) bool { return s.Paused }); len(sessions) == 0 {
+			fmt.Println("No session is paused.")
+			return nil, nil
+		}
+	}
+	return oneOrAll(sessions, name)
+}
+
+func one(sessions []order.Session, name string) ([]order.Session, error) {
 	found := order.Matching(sessions, name)
 	switch {
 	case len(found) == 1:
-		return found[0], nil
+		return found, nil
 	case len(sessions) == 0:
-		return order.Session{}, failed(errors.New("no session is running"))
+		return nil, failed(errors.New("no session is running"))
 	case len(found) == 0:
-		return order.Session{}, failed(fmt.Errorf("no session is named %q; `claude-rc status` lists them", notify.PlainName(name)))
+		return nil, failed(fmt.Errorf("no session is named %q; `claude-rc status` lists them", notify.PlainName(name)))
 	}
 	var choices []string
 	for _, s := range found {
-		choices = append(choices, fmt.Sprintf("%s (pid %d)", s.Project, s.PID))
+		choices = append(choices, fmt.Sprintf("%s (pid %d)", s.Label(), s.PID))
 	}
-	return order.Session{}, fmt.Errorf("several sessions fit; name one by project or pid: %s", strings.Join(choices, ", "))
+	return nil, fmt.Errorf("several sessions fit; give a name or a pid: %s", strings.Join(choices, ", "))
 }

@@ -91,8 +91,8 @@ func TestFilesArePrivateAndStatusTellsWhatComes(t *testing.T) {
 	contains(t, w.Run("status").Out, "app", "waiting", "permission prompt; next: restart in ")
 
 	w.Open("app")
-	awaitState(w, "app", "idle")
-	contains(t, w.Run("restart", "app").Err, "several sessions fit")
+	awaitState(w, "app-2", "idle")
+	contains(t, w.Run("restart").Err, "several sessions fit", "app-2")
 	contains(t, w.Run("restart", "other").Err, `no session is named "other"`)
 
 	w.Run("restart", fmt.Sprint(session.PID)) // the first tab writes to the log after the second

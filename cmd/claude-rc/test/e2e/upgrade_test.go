@@ -177,6 +177,7 @@ func TestFirstReleaseTabWorksBesideOurs(t *testing.T) {
 				contains(t, output(w, program, "status", "--json"), `"project":"old"`, `"project":"new"`)
 			}
 			contains(t, ask(w, "/status", "old: ").Text, "new: ")
+			equal(t, "tabs that status calls older", strings.Count(w.Run("status").Out, "older claude-rc"), 1)
 
 			for project, tab := range tabs {
 				ask(w, "/pause "+project, project+": Automatic restarts are off")
@@ -203,6 +204,15 @@ func TestFirstReleaseTabWorksBesideOurs(t *testing.T) {
 			equal(t, "conflicts", w.Telegram.Conflicts(), 0)
 		})
 	}
+}
+
+func TestFirstReleasePollerCarriesAnApproval(t *testing.T) {
+	w, tabs := sideBySide(t, "old", "remote_approve=true", "ask_after=500ms")
+	tabs["new"].Phone("do " + requestAct(w, "Bash", `{"command":"make"}`))
+	asking := awaitButton(w, 0, "Allow once")
+	press(w, asking, "Allow once", "new: Allowed Bash once.")
+	tabs["new"].AwaitEvent("ran", 1)
+	press(w, asking, "Allow once", "no longer open")
 }
 
 // verbs reads the verbs from their source, so that a new one is tested too.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"strconv"
-	"time"
 
 	"claude-rc/notify"
 	"claude-rc/notify/order"
@@ -17,18 +16,31 @@ func Status(out io.Writer, style Style, sessions []order.Session) {
 	}
 	fmt.Fprintln(out, style.Paint(Bold, row("PROJECT", "PID", "STATE", "PROGRESS", "LINK", "RESTARTS")))
 	for _, s := range sessions {
-		progress := notify.Span(time.Duration(s.SinceProgress)*time.Second) + " ago"
-		fmt.Fprintln(out, row(s.Project, strconv.Itoa(s.PID), string(s.State), progress, string(s.Link), strconv.Itoa(s.Restarts)))
-		next := "next: " + s.Next
-		if s.WaitingFor != "" {
-			next = s.WaitingFor + "; " + next
-		}
-		lines := Wrap(next, 2)
-		if s.LastCure != "" {
-			lines = append(lines, Wrap("last cure: "+s.LastCure, 2)...)
-		}
-		for _, line := range lines {
-			fmt.Fprintln(out, "  "+style.Paint(Dim, line))
+		fmt.Fprintln(out, row(s.Label(), strconv.Itoa(s.PID), string(s.State), notify.SinceProgress(s), string(s.Link), strconv.Itoa(s.Restarts)))
+		for _, remark := range remarks(s) {
+			for _, line := range Wrap(remark, 2) {
+				fmt.Fprintln(out, "  "+style.Paint(Dim, line))
+			}
 		}
 	}
+}
+
+// remarks returns what stands below a session's row.
+func remarks(s order.Session) []string {
+	all := []string{"next: " + s.Next}
+	if s.Working() {
+		all[0] = notify.Activity(s) + "; " + all[0]
+	} else if s.WaitingFor != "" {
+		all[0] = s.WaitingFor + "; " + all[0]
+	}
+	if s.LastCure != "" {
+		all = append(all, "last cure: "+s.LastCure)
+	}
+	if s.Name != "" {
+		all = append(all, s.Name+" is in "+s.Dir)
+	}
+	if s.Older {
+		all = append(all, "its tab runs an older claude-rc; start it anew to upgrade it")
+	}
+	return all
 }

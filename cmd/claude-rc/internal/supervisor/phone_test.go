@@ -1,0 +1,134 @@
+package supervisor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"claude-rc/cmd/claude-rc/test/wording"
+	"claude-rc/notify"
+	"claude-rc/notify/order"
+	"claude-rc/notify/remote"
+	"claude-rc/notify/telegram"
+	"claude-rc/notify/telegram/telegramtest"
+)
+
+// A chatLog writes down the replies to commands, and stands for sessions that have stopped answering.
+type chatLog struct {
+	strings.Builder
+	sessions []order.Session
+}
+
+func (*chatLog) MaxText() int { return 4096 }
+
+func (c *chatLog) Send(_ context.Context, m remote.Message) error {
+	for line := range strings.SplitSeq(m.Text, "\n") {
+		fmt.Fprintln(c, strings.TrimRight("    "+line, " "))
+	}
+	for _, row := range m.Buttons {
+		c.WriteString("   ")
+		for _, b := range row {
+			fmt.Fprintf(c, " [%s]", b.Label)
+		}
+		c.WriteString("\n")
+	}
+	return nil
+}
+
+func (c *chatLog) List(context.Context) []order.Session { return c.sessions }
+
+func (*chatLog) Give(context.Context, order.Order) (order.Reply, error) {
+	return order.Reply{}, errors.New("gone")
+}
+
+func TestPhoneWording(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		chat, dir := &chatLog{sessions: []order.Session{
+			{Project: "api", State: "busy", Link: "up", SinceProgress: 4, Next: "keep watching", LastCure: "nudge at 02:14, which worked"},
+			{Project: "api", Name: "api-2", State: "waiting", WaitingFor: "permission prompt", Link: "up", SinceProgress: 45, Next: "nothing until you answer it"},
+			{Project: "app", State: "idle", Link: "up", SinceProgress: 600, Restarts: 1, Next: "keep watching", Older: true},
+		}}, t.TempDir()
+		server := remote.NewServer(remote.Config{
+			Transport: chat, Sessions: chat, Claims: remote.NewClaims(dir), Pace: notify.NewPace(dir, notify.Channel{}), Log: slog.New(slog.DiscardHandler),
+		})
+		go server.Run(t.Context())
+		send := func(commands ...string) {
+			for _, typed := range commands {
+				fmt.Fprintf(chat, "\n/%s\n", typed)
+				name, argument, _ := strings.Cut(typed, " ")
+				server.Command(t.Context(), remote.Request{Name: name, Argument: argument})
+				synctest.Wait()
+			}
+		}
+		send("help", "status", "status other", "pause", "pause api", "pause all", "resume", "restart api", "say", "say run the tests", "screen api", "open", "stop")
+		chat.sessions = chat.sessions[1:]
+		send("stop")
+		for _, press := range []struct {
+			what, message string
+			verb          order.Verb
+			age           time.Duration
+		}{
+			{"Cancel", "1", order.Status, 0},
+			{"An old button", "2", order.Pause, time.Hour},
+			{"A button of a session that has gone", "3", order.Pause, 0},
+			{"The same button again", "3", order.Pause, 0},
+		} {
+			fmt.Fprintf(chat, "\n%s\n", press.what)
+			server.Press(t.Context(), remote.Press{
+				Order: order.Order{Verb: press.verb}, Message: press.message, PostedAt: time.Now().Add(-press.age),
+				Acknowledge: func(context.Context) {}, Withdraw: func(context.Context, bool) {},
+			})
+			synctest.Wait()
+		}
+		wording.Check(t, "The phone's own replies", chat.String())
+	})
+}
+
+func TestTelegramRequestWording(t *testing.T) {
+	var text strings.Builder
+	for _, c := range []struct {
+		what    string
+		lines   int
+		refused bool
+	}{{"A short one", 1, false}, {"A long one", 400, false}, {"A very long one", 4000, false}, {"One that is refused", 4000, true}} {
+		server := telegramtest.New(t)
+		server.Refuse(func(method string, _ int64) *telegramtest.Refusal {
+			if c.refused && method == "sendDocument" {
+				return &telegramtest.Refusal{Code: http.StatusRequestEntityTooLarge}
+			}
+			return nil
+		})
+		api, _ := url.Parse(server.URL)
+		channel := telegram.NewClient(telegram.Config{API: api, Token: telegramtest.Token, Chat: telegramtest.Owner, Commands: true}).Channel()
+		if err := channel.Send(t.Context(), &notify.Envelope{Alert: notify.Alert{
+			Kind: notify.Asking, Project: "app", Tab: "1-a", Title: "app needs your approval (Bash) on desk", Body: "It waits for your answer.",
+			Offer: &order.Offer{
+				Text:    "Bash in /app\ncommand: " + strings.Repeat("make test; ", c.lines) + "git push",
+				Choices: []order.Choice{{Label: "Allow once"}, {Label: "Deny"}},
+			},
+		}}); err != nil {
+			t.Fatal(err)
+		}
+
+		fmt.Fprintf(&text, "\n%s\n", c.what)
+		for _, m := range server.Messages() {
+			if m.File != "" {
+				m.Text = "(a file)"
+			} else if quote := m.Quote(); quote != "" {
+				m.Text = strings.Replace(m.Text, quote, notify.Clip(quote, 50), 1)
+			}
+			text.WriteString("  - " + strings.ReplaceAll(m.Text, "\n", "\n    ") + "\n")
+			for _, b := range m.Buttons {
+				fmt.Fprintf(&text, "    [%s]\n", b.Text)
+			}
+		}
+	}
+	wording.Check(t, "Requests in Telegram", text.String())
+}

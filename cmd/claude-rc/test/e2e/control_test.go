@@ -1,0 +1,93 @@
+package e2e
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"claude-rc/cmd/claude-rc/test/rig"
+	"claude-rc/cmd/claude-rc/test/wording"
+	"claude-rc/notify/order"
+)
+
+func TestWorkIsStoppedOnceAndRestartedOnlyWhenConfirmed(t *testing.T) {
+	w := world(t)
+	idle, busy := w.Open("api"), w.Open("app", "do steps 1000 500ms")
+	awaitState(w, "api", "idle")
+	awaitState(w, "app", "busy")
+	lacks(t, ask(w, "/status app", "app: Working; last step just now").Text, "restart in")
+	contains(t, w.Run("status").Out, "Working; last step just now")
+
+	ask(w, "/stop api", "api: It is not at work")
+	choice := ask(w, "/stop", "which session?")
+	equal(t, "choices", labels(choice), "app, busy")
+	press(w, choice, "app, busy", "app: Esc was pressed.")
+	ask(w, "/stop app", "told to stop already") // the stand-in works on
+	equal(t, "the key", busy.AwaitEvent("keys", 1).Text, "\x1b")
+	equal(t, "keys", len(busy.Events("keys"))+len(idle.Events("keys")), 1)
+
+	question := ask(w, "/restart app", "Restart it?")
+	press(w, question, "Cancel", "Nothing was done.")
+	press(w, question, "Restart", "used up")
+	question = press(w, ask(w, "/restart", "which session?"), "app, busy", "Restart it?")
+	equal(t, "starts before the answer", busy.Starts(), 1)
+	press(w, question, "Restart", "app is back")
+	equal(t, "starts", fmt.Sprint(busy.Starts(), idle.Starts()), "2 1")
+}
+
+func TestSessionsOfOneFolderArePausedApartOrTogether(t *testing.T) {
+	w := world(t)
+	for _, name := range []string{"app", "app-2", "app-3"} {
+		w.Open("app")
+		awaitState(w, name, "idle")
+	}
+	expectPaused := func(want string) {
+		t.Helper()
+		var paused []string
+		for _, s := range order.Filter(w.Sessions(), func(s order.Session) bool { return s.Paused }) {
+			paused = append(paused, s.Label())
+		}
+		equal(t, "paused", strings.Join(paused, " "), want)
+	}
+	contains(t, w.Run("status").Out, "\napp ", "\napp-2 ", "\napp-3 ")
+	contains(t, ask(w, "/status", "app: idle").Text, "app-2: idle", "app-3: idle")
+
+	ask(w, "/resume", "No session is paused.")
+	contains(t, ask(w, "/pause All", "app: Automatic restarts are off").Text, "app-2: ", "app-3: ")
+	ask(w, "/resume app", "app: Automatic restarts are on")
+	expectPaused("app-2 app-3")
+	equal(t, "choices", labels(ask(w, "/resume", "which session?")), "app-2, idle; app-3, idle")
+	ask(w, "/resume all", "app-3: Automatic restarts are on")
+	expectPaused("")
+
+	equal(t, "status of a pause that names none", w.Run("pause").Status, 2)
+	contains(t, w.Run("pause", "app-2").Out, "app-2: Automatic restarts are off")
+	expectPaused("app-2")
+	equal(t, "unpause", w.Run("unpause"), rig.Result{Out: "app-2: Automatic restarts are on.\n"})
+	w.Run("pause", "all")
+	expectPaused("app app-2 app-3")
+	w.Run("unpause", "all")
+	equal(t, "unpause", w.Run("unpause"), rig.Result{Out: "No session is paused.\n"})
+}
+
+func TestNotesArriveAndKeepTheirWording(t *testing.T) {
+	w := world(t, "remote_approve=true")
+	w.Write(filepath.Join(w.Home, "deaf", ".claude", "settings.json"), `{"crossSessionInbound":"refuse"}`)
+	tabs := map[string]*rig.Tab{"idle": w.Open("idle"), "busy": w.Open("busy", "do think 10m"), "deaf": w.Open("deaf")}
+	tabs["bypass"] = w.Open("bypass", "--dangerously-skip-permissions")
+	tabs["off"] = w.Set("remote_approve=").Open("off")
+	var replies strings.Builder
+	for _, name := range []string{"idle", "busy", "deaf", "bypass", "off"} {
+		awaitState(w, name, map[bool]order.State{true: "busy", false: "idle"}[name == "busy"])
+		fmt.Fprintf(&replies, "/say %s run the tests\n    %s\n", name, ask(w, "/say "+name+" run the tests", name+": ").Text)
+	}
+	wording.Check(t, "Notes", strings.ReplaceAll(replies.String(), w.Home, "~"))
+	contains(t, tabs["idle"].AwaitEvent("note", 1).Text, "\n\nrun the tests")
+	equal(t, "notes that were refused and sent", len(tabs["off"].Events("sent"))+len(tabs["bypass"].Events("sent")), 0)
+
+	awaitState(w, "idle", "idle")
+	press(w, ask(w, "/say\nthen push\nto hush", "which session?"), "idle, idle", "Your note has arrived.")
+	contains(t, tabs["idle"].AwaitEvent("note", 2).Text, "\n\nthen push\nto hush")
+	lacks(t, w.Run("history", "--json").Out+rig.Read(w.Path("watchdog.log")), "hush")
+}

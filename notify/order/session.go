@@ -1,0 +1,92 @@
+package order
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// State is Claude's own status, or one of the states around it.
+type State string
+
+// Busy is Claude's status while it is at work.
+const Busy State = "busy"
+
+// The states in which Claude has no status.
+const (
+	Starting   State = "starting"
+	Unknown    State = "unknown"
+	Restarting State = "restarting"
+	Down       State = "down"
+	Suspended  State = "suspended" // claude-rc does not answer, as after Ctrl-Z
+)
+
+// Link is the state of the Remote Control link.
+type Link string
+
+// Session is the state of one claude-rc, as `claude-rc status --json` prints it.
+type Session struct {
+	Tab           string `json:"id"`
+	PID           int    `json:"pid"`
+	Run           int    `json:"run"`
+	Project       string `json:"project"`
+	Dir           string `json:"cwd"`
+	ClaudePID     int    `json:"claude_pid"`
+	SessionID     string `json:"session_id"`
+	State         State  `json:"state"`
+	WaitingFor    string `json:"waiting_for"`
+	SinceProgress int    `json:"seconds_since_progress"`
+	Link          Link   `json:"link"`
+	URL           string `json:"url"`
+	Restarts      int    `json:"restarts"`
+	Paused        bool   `json:"paused"`
+	Next          string `json:"next"`
+	LastCure      string `json:"last_cure,omitempty"` // such as "nudge at 02:14, which worked"
+	Name          string `json:"name,omitempty"`      // the one that the user gave Claude
+	Older         bool   `json:"older,omitempty"`     // the tab runs an older claude-rc
+}
+
+// Label returns what the session is called: its name, or else its project.
+func (s Session) Label() string { return cmp.Or(s.Name, s.Project) }
+
+// LabelAmong returns the label, with the pid if another session has the same, as those of the first release can.
+func (s Session) LabelAmong(sessions []Session) string {
+	if len(Matching(sessions, s.Label())) > 1 {
+		return s.Label() + " (pid " + strconv.Itoa(s.PID) + ")"
+	}
+	return s.Label()
+}
+
+// Working reports whether Claude is at work.
+func (s Session) Working() bool { return s.State == Busy }
+
+// Doing returns the state, with what it waits for.
+func (s Session) Doing() string {
+	return strings.TrimSuffix(string(s.State)+", "+s.WaitingFor, ", ")
+}
+
+// Matching returns the sessions that a name picks. A label picks its own session, even where
+// others share that project. So does a label or a project in any case, a folder, an id or a pid.
+func Matching(sessions []Session, name string) []Session {
+	for _, fits := range []func(Session) bool{
+		func(s Session) bool { return name == "" || name == s.Label() },
+		func(s Session) bool { return strings.EqualFold(name, s.Label()) },
+		func(s Session) bool {
+			return strings.EqualFold(name, s.Project) || name == s.Dir || name == s.Tab || name == strconv.Itoa(s.PID)
+		},
+	} {
+		if found := Filter(sessions, fits); len(found) > 0 {
+			return found
+		}
+	}
+	return nil
+}
+
+// Filter returns the sessions that pass a test.
+func Filter(sessions []Session, passes func(Session) bool) []Session {
+	return slices.DeleteFunc(slices.Clone(sessions), func(s Session) bool { return !passes(s) })
+}
+
+// MeansAll reports whether a name stands for every session, in a command that can act on all.
+func MeansAll(name string) bool { return strings.EqualFold(name, "all") }

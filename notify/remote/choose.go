@@ -1,0 +1,82 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	"claude-rc/notify"
+	"claude-rc/notify/order"
+)
+
+// choose gives a command's order to the sessions that are meant, or asks which.
+func (s *Server) choose(ctx context.Context, c Command, r Request) {
+	named := s.Sessions.List(ctx)
+	all := c.routine && order.MeansAll(r.Argument)
+	if !all {
+		named = order.Matching(named, r.Argument)
+	}
+	suited := named
+	if len(named) > 1 && c.suits != nil {
+		suited = order.Filter(named, c.suits)
+	}
+
+	switch o := (order.Order{Verb: c.verb}); {
+	case len(named) == 0:
+		s.replies.say(Message{Text: noSuchSession})
+	case len(suited) == 0:
+		s.replies.say(Message{Text: c.none})
+	case all:
+		s.giveAll(ctx, r.From, o, suited)
+	case len(suited) > 1, len(named) > 1 && !c.routine:
+		s.askWhich(c.Name, o, suited)
+	case c.verb == order.Restart && suited[0].Working():
+		s.confirmRestart(suited[0])
+	default:
+		s.give(ctx, r.From, addressed(o, suited[0]), "")
+	}
+}
+
+func addressed(o order.Order, to order.Session) order.Order {
+	o.Tab, o.Run = to.Tab, to.Run
+	return o
+}
+
+func (s *Server) askWhich(command string, o order.Order, sessions []order.Session) {
+	question := Message{Text: "/" + command + ": which session?"}
+	for _, session := range sessions {
+		question.Buttons = append(question.Buttons, []Button{{session.LabelAmong(sessions) + ", " + string(session.State), addressed(o, session)}})
+	}
+	s.replies.say(question)
+}
+
+// giveAll reports every session's result together. The sessions are asked side by side, so one that hangs keeps the order from no other.
+func (s *Server) giveAll(ctx context.Context, from User, o order.Order, sessions []order.Session) {
+	lines := make([]string, len(sessions))
+	var asking sync.WaitGroup
+	for i, session := range sessions {
+		asking.Go(func() {
+			reply, failure := s.ask(ctx, from, addressed(o, session))
+			lines[i] = session.LabelAmong(sessions) + ": " + cmp.Or(reply.Text, failure.Text)
+		})
+	}
+	asking.Wait()
+	for _, page := range pages(lines, s.Transport.MaxText()) {
+		s.replies.say(Message{Text: page, Silent: true})
+	}
+}
+
+// confirmed is the key of a restart that the user has been asked about.
+const confirmed = "confirmed"
+
+// confirmRestart asks before work is cut short. Cancel gives the one order that changes nothing in any release.
+func (s *Server) confirmRestart(session order.Session) {
+	s.replies.say(Message{
+		Text: session.Label() + " is working; last step " + notify.SinceProgress(session) +
+			". A restart ends its running commands and background jobs. Restart it?",
+		Buttons: [][]Button{{
+			{"Restart", addressed(order.Order{Verb: order.Restart, Key: confirmed}, session)},
+			{"Cancel", addressed(order.Order{Verb: order.Status}, session)},
+		}},
+	})
+}

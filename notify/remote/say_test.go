@@ -1,0 +1,27 @@
+package remote
+
+import (
+	"testing"
+
+	"claude-rc/notify/order"
+)
+
+func TestNoteMayBeginWithAName(t *testing.T) {
+	sessions := []order.Session{{Project: "api"}, {Project: "api", Name: "api docs"}, {Project: "한글"}}
+	for text, want := range map[string]struct {
+		sessions    int
+		first, rest string
+	}{
+		"api run it":       {1, "api", "run it"},
+		"API: run it":      {1, "api", "run it"},
+		"api docs, run it": {1, "api docs", "run it"},
+		"한글\nrun  it":      {1, "한글", "run  it"},
+		"api":              {1, "api", ""},
+		"apis are down":    {3, "api", "apis are down"},
+		": run api":        {3, "api", ": run api"},
+	} {
+		if found, rest := addressee(sessions, text); len(found) != want.sessions || found[0].Label() != want.first || rest != want.rest {
+			t.Errorf("%q gives %q to %+v", text, rest, found)
+		}
+	}
+}
