@@ -33,6 +33,10 @@ func idleCosts(tabs []*rig.Tab, span time.Duration) []cost {
 
 func (c cost) report(b *testing.B, name string) {
 	b.ReportMetric(c.cpu.Seconds()*1000, name+"-cpu-ms/min")
+	c.reportMemory(b, name)
+}
+
+func (c cost) reportMemory(b *testing.B, name string) {
 	b.ReportMetric(c.resident, name+"-MiB")
 	b.ReportMetric(c.private, name+"-private-MiB")
 }
@@ -46,7 +50,7 @@ func BenchmarkIdle(b *testing.B) {
 		tabs = append(tabs, tab)
 	}
 	rig.Await(b, "a poll", w.Telegram.Polled)
-	for i, c := range idleCosts(tabs, 5*time.Minute) {
+	for i, c := range idleCosts(tabs, 2*time.Minute) {
 		c.report(b, launchers()[i].name)
 	}
 }
@@ -59,7 +63,7 @@ func BenchmarkRestarts(b *testing.B) {
 			b.Fatalf("restart %d: %+v", run, reply)
 		}
 		if awaitIdle(tab, run+1); run == 100 || run == 500 || run == 1000 {
-			idleCosts([]*rig.Tab{tab}, 10*time.Second)[0].report(b, fmt.Sprint("after-", run))
+			idleCosts([]*rig.Tab{tab}, time.Second)[0].reportMemory(b, fmt.Sprint("after-", run))
 		}
 	}
 }
@@ -110,13 +114,13 @@ func BenchmarkTranscriptSize(b *testing.B) {
 		reportMillis(b, names[i]+"-start-cpu", used[i])
 		tabs = append(tabs, claudeRC().open(w, "--resume", id))
 	}
-	for i, c := range idleCosts(tabs, time.Minute) {
+	for i, c := range idleCosts(tabs, 30*time.Second) {
 		c.report(b, names[i])
 	}
 }
 
 func BenchmarkSessions(b *testing.B) {
-	for _, n := range []int{1, 32} {
+	for _, n := range []int{1, 10, 32} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			w := newWorld(b)
 			var tabs []*rig.Tab
@@ -125,10 +129,15 @@ func BenchmarkSessions(b *testing.B) {
 				awaitIdle(tabs[len(tabs)-1], 1)
 			}
 			var mean cost
-			for _, c := range idleCosts(tabs, time.Minute) {
-				mean = cost{mean.cpu + c.cpu/time.Duration(n), mean.resident + c.resident/float64(n), mean.private + c.private/float64(n)}
+			var proportional float64
+			for _, c := range idleCosts(tabs, 30*time.Second) {
+				mean.cpu += c.cpu / time.Duration(n)
+				mean.resident += c.resident / float64(n)
+				mean.private += c.private / float64(n)
+				proportional += c.proportional
 			}
 			mean.report(b, "each")
+			b.ReportMetric(proportional, "all-proportional-MiB")
 
 			w.Env["STANDIN_WIRE"] = os.DevNull
 			var startups []time.Duration
@@ -150,8 +159,8 @@ func BenchmarkHistory(b *testing.B) {
 	alerts := make([]notify.Alert, 100_000)
 	for i := range alerts {
 		alerts[i] = notify.Alert{
-			Time: time.Now().Add(time.Duration(i-len(alerts)) * time.Minute), Kind: []notify.Kind{notify.Stalled, notify.Killed, notify.Resumed}[i%3],
-			Incident: fmt.Sprint(i / 3), Project: "app", Reason: "waiting", Body: "Waiting 1m30s for a permission prompt (Bash). Restarting in 30s.",
+			Time: time.Now().Add(time.Duration(i-len(alerts)) * time.Minute), Kind: []notify.Kind{notify.Asking, notify.Stalled, notify.Killed, notify.Resumed}[i%4],
+			Incident: fmt.Sprint(i / 4), Slot: "slot", Project: "app", Reason: "waiting", Body: "Waiting 1m30s for a permission prompt (Bash). Restarting in 30s.",
 		}
 	}
 	_, err = store.Add([]notify.Channel{{Name: "telegram"}, {Name: "desktop"}}, alerts...)
@@ -161,7 +170,7 @@ func BenchmarkHistory(b *testing.B) {
 	var samples []time.Duration
 	for range 31 {
 		began := time.Now()
-		shown := strings.Count(w.Run("history").Out, "telegram")
+		shown := strings.Count(w.Run("history").Out, "Waiting 1m30s")
 		if samples = append(samples, time.Since(began)); shown != 50 {
 			b.Fatalf("%d alerts are shown", shown)
 		}

@@ -80,6 +80,7 @@ func awaitIdle(tab *rig.Tab, run int) {
 type cost struct {
 	cpu               time.Duration
 	resident, private float64 // MiB; the rest of what is resident is code, which all sessions share
+	proportional      float64 // MiB, with what is shared divided among those who share it
 }
 
 func costOf(tab *rig.Tab) (total cost) {
@@ -99,6 +100,7 @@ func costOf(tab *rig.Tab) (total cost) {
 		stat, memory := rig.Read(dir+"/stat"), rig.Read(dir+"/smaps_rollup")
 		total.cpu += time.Duration(field(stat, ")", 13)+field(stat, ")", 14)) * 10 * time.Millisecond // its children's
 		total.resident += field(memory, "\nRss:", 0) / 1024
+		total.proportional += field(memory, "\nPss:", 0) / 1024
 		total.private += field(memory, "\nAnonymous:", 0) / 1024
 	}
 	return total

@@ -18,10 +18,14 @@ import (
 // timeout is the shortest at which claude-rc polls as it does at its defaults.
 const timeout = 10 * time.Second
 
-// rounds is how many stalls are measured. Each begins after a rest, at its own phase of the poll.
+// rounds is how many stalls are measured, each in a world of its own.
 const rounds = 7
 
-func phase(round int) time.Duration { return 5*time.Second + time.Duration(round)*time.Second/rounds }
+// phase returns when a round's stall begins. The rounds run side by side, far enough apart
+// for one restart to be over before the next, and each at its own phase of the poll.
+func phase(round int) time.Duration {
+	return time.Duration(round) * (3*time.Second + time.Second/rounds)
+}
 
 func stallingWorld(b *testing.B) *rig.World {
 	w := newWorld(b).Set("waiting_timeout=" + timeout.String())
@@ -36,12 +40,18 @@ func reportMedianAndWorst(b *testing.B, name string, samples []time.Duration) {
 
 func BenchmarkTimeoutToNewProcess(b *testing.B) {
 	for _, p := range launchers() {
-		var samples []time.Duration
-		for round := range rounds {
-			tab := p.open(stallingWorld(b))
-			time.Sleep(phase(round))
+		var tabs []*rig.Tab
+		for range rounds {
+			tabs = append(tabs, p.open(stallingWorld(b)))
+		}
+		rested := time.Now().Add(5 * time.Second)
+		samples := make([]time.Duration, rounds)
+		for round, tab := range tabs {
+			time.Sleep(time.Until(rested.Add(phase(round))))
 			tab.Phone("do ask")
-			samples = append(samples, tab.AwaitEvent("start", 2).Time.Sub(tab.AwaitEvent("asked", 1).Time)-timeout)
+		}
+		for round, tab := range tabs {
+			samples[round] = tab.AwaitEvent("start", 2).Time.Sub(tab.AwaitEvent("asked", 1).Time) - timeout
 			tab.Close()
 		}
 		reportMedianAndWorst(b, p.name, samples)
@@ -49,27 +59,42 @@ func BenchmarkTimeoutToNewProcess(b *testing.B) {
 }
 
 func BenchmarkTimeoutToResumePrompt(b *testing.B) {
-	var samples []time.Duration
+	var tabs []*rig.Tab
+	var models []*rig.Model
+	started := time.Now().Add(15 * time.Second) // every Claude is up by then
 	for round := range rounds {
 		w := stallingWorld(b)
-		model := w.UseRealClaude(func(rig.Request) rig.Reply {
-			reply := rig.Bash("touch x")
-			reply.After = phase(round)
-			return reply
-		}, "app")
-		tab, dir := w.Open("app", "hello"), watch.Dir(filepath.Join(w.Home, ".claude"))
-		var status watch.Status
-		rig.Await(b, "the prompt", func() bool {
-			for _, pid := range dir.PIDs() {
-				status, _ = dir.Status(pid)
+		models = append(models, w.UseRealClaude(func(r rig.Request) rig.Reply {
+			if r.Says(resumePrompt) {
+				return rig.Reply{Text: "Done."}
 			}
-			return status.State == watch.Waiting
-		})
-		samples = append(samples, model.AwaitRequest("The last step stalled", 1).At.Sub(time.UnixMilli(status.ChangedAt))-timeout)
-		tab.Close()
+			reply := rig.Bash("touch x")
+			reply.After = time.Until(started.Add(phase(round)))
+			return reply
+		}, "app"))
+		tabs = append(tabs, w.Open("app", "hello"))
+	}
+
+	prompted := make([]time.Time, rounds)
+	rig.Await(b, "every prompt", func() bool {
+		for round, tab := range tabs {
+			dir := watch.Dir(filepath.Join(tab.Home, ".claude"))
+			for _, pid := range dir.PIDs() {
+				if status, _ := dir.Status(pid); status.State == watch.Waiting && prompted[round].IsZero() {
+					prompted[round] = time.UnixMilli(status.ChangedAt)
+				}
+			}
+		}
+		return !slices.ContainsFunc(prompted, time.Time.IsZero)
+	})
+	samples := make([]time.Duration, rounds)
+	for round, model := range models {
+		samples[round] = model.AwaitRequest(resumePrompt, 1).At.Sub(prompted[round]) - timeout
 	}
 	reportMedianAndWorst(b, "claude-rc", samples)
 }
+
+const resumePrompt = "The last step stalled"
 
 func BenchmarkVerdictToRequest(b *testing.B) {
 	delays := make(chan time.Duration, 100)
