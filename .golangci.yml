@@ -43,7 +43,7 @@ linters:
             - pkg: claude-rc/launcher
             - pkg: claude-rc/cmd
     exhaustive:
-      default-signifies-exhaustive: true
+      check: [switch, map]
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -20,7 +20,7 @@ TEST     := go test -count=1 -vet=off -parallel 8
 BUILT    := RIG_PROGRAM='$(CURDIR)/.build/claude-rc' RIG_CLAUDE='$(CURDIR)/$(REAL_CLAUDE)' RIG_OLD_CLAUDE='$(CURDIR)/$(OLD_CLAUDE)' go test -count=1 -vet=off -v -tags real
 REAL     := $(BUILT) -exec "'$(CURDIR)/.ci/offline'"
 
-FAULTS   ?= 1000
+FAULTS   ?= 2000
 SEED     ?= 1
 FUZZTIME ?= 30s
 

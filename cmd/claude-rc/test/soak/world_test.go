@@ -111,7 +111,7 @@ func (c *channels) lost(w *rig.World, all []*session) (missing int) {
 				backs += strings.Count(m.Text, s.name+" is back")
 			}
 			for _, got := range []int{told[notify.Stalled] + told[notify.Crashed], told[notify.Killed] + told[notify.Crashed], told[notify.Resumed], backs} {
-				missing += max(0, s.runs-1-got)
+				missing += max(0, s.restarts-got)
 			}
 		}
 		return missing == 0
