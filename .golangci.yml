@@ -44,6 +44,8 @@ linters:
             - pkg: claude-rc/cmd
     exhaustive:
       check: [switch, map]
+      # These belong to others, and have dozens of values.
+      ignore-enum-types: ^syscall\.Signal$|/unstable\.Kind$
     nolintlint:
       require-explanation: true
       require-specific: true

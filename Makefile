@@ -24,7 +24,7 @@ FAULTS   ?= 2000
 SEED     ?= 1
 FUZZTIME ?= 30s
 
-.PHONY: build install demo test test-race test-real test-modes record wording test-peers test-upgrade test-dist lint vet bench soak fuzz dist clean
+.PHONY: build install demo test test-race test-real test-modes record wording test-peers test-upgrade test-dist lint vet bench simulate soak fuzz dist clean
 
 build:
 	$(BUILD) -o .build/claude-rc ./cmd/claude-rc
@@ -105,6 +105,9 @@ vet:
 # BASELINE names another launcher to measure beside ours; see docs/performance.md.
 bench: build $(REAL_CLAUDE)
 	BASELINE='$(abspath $(BASELINE))' $(REAL) -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 20m $(TESTS)/bench
+
+simulate:
+	go test -count=1 -vet=off -timeout 2h -run 'RandomTimelines|PairOfFaults' $(INTERNAL)/supervisor/session -faults $(or $(SIMULATED),100000)
 
 soak: build
 	$(REAL) -timeout 2h $(TESTS)/soak -faults $(FAULTS) -seed $(SEED)

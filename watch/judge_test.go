@@ -54,7 +54,7 @@ func (l *timeline) pass(d time.Duration) {
 		}
 		verdict := "leave"
 		if v.Action > Unsure {
-			verdict = map[Action]string{Warn: "warn ", Restart: "restart ", Block: "block ", GiveUp: "give up "}[v.Action] + string(v.Cause)
+			verdict = map[Action]string{Leave: "", Unsure: "", Warn: "warn ", Restart: "restart ", Block: "block ", GiveUp: "give up "}[v.Action] + string(v.Cause)
 		}
 		if verdict != l.last && v.Action != Unsure {
 			l.changes, l.last = append(l.changes, fmt.Sprint(l.Now.Sub(epoch), " ", verdict)), verdict

@@ -63,7 +63,7 @@ func newRoot(version string) *cobra.Command {
 		Use:   "claude-rc [flags] [claude's arguments]",
 		Short: "Keep a Claude Code Remote Control session going while you are away",
 		Long: `claude-rc runs "claude --remote-control" in this tab. When the session stalls, it
-ends it, resumes the same conversation, and tells your desktop and your phone.
+gets the same conversation going again, and tells your desktop and your phone.
 
 Whatever is not one of the flags below goes to claude unchanged. Each flag is also
 a variable (CLAUDE_RC_BUSY_TIMEOUT) and a key in ~/.claude-rc/config.toml (busy_timeout).`,
@@ -76,7 +76,7 @@ a variable (CLAUDE_RC_BUSY_TIMEOUT) and a key in ~/.claude-rc/config.toml (busy_
 	})
 	addSettings(root)
 	root.AddCommand(historyCommand(), statusCommand(), restartCommand(), pauseCommand(), unpauseCommand(), resumeCommand(),
-		serviceCommand(), setupCommand(), testCommand(), doctorCommand(), watchCommand(), hookCommand(), desktopCommand())
+		serviceCommand(), setupCommand(), testCommand(), doctorCommand(version), watchCommand(), hookCommand(), desktopCommand())
 	addHelp(root, version)
 	return root
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -133,6 +134,20 @@ func TestDoctor(t *testing.T) {
 	contains(t, strings.Join(strings.Fields(ill.Out), " "),
 		"`claude auth login`", "`unset DO_NOT_TRACK`", "`unset CLAUDE_CODE_CHILD_SESSION`", "Take DISABLE_TELEMETRY out",
 		"config.toml:1", "`chmod go=", "`claude-rc setup telegram`", "undelivered to telegram: 1")
+}
+
+func TestReportIsOfUseAndTellsNothingPrivate(t *testing.T) {
+	const private = "aubergine"
+	w := world(t, "webhook_url=http://127.0.0.1:1/"+private+"-secret")
+	tab := w.Open(private, "do say "+private+"; think 1s; crash")
+	w.AwaitKinds("crashed resumed")
+	w.Write(w.Path("config.toml"), private+"_token = '"+private+"'")
+
+	report := w.Run("doctor", "--report")
+	equal(t, "status", report.Status, 0)
+	contains(t, report.Out, runtime.GOOS, "Claude Code 2.1.358", "problem  settings", "crashed   crash", "webhook queued", "1 restarts",
+		"ok       arguments", "ok       environment", "ok       processor time", "ok       finding, stopping", "ok       the id", "ok       the peer")
+	lacks(t, report.Out, private, w.Home, tab.Dir, telegramtest.Token, telegramtest.Username, "4242", "127.0.0.1", "another file")
 }
 
 func TestDoctorSeesAStatusFileThatItCannotRead(t *testing.T) {

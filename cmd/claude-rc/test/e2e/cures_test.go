@@ -40,17 +40,16 @@ func TestPassingErrorIsNudgedInSilence(t *testing.T) {
 
 func TestRestartTakesThePlaceOfANudge(t *testing.T) {
 	t.Parallel()
-	for name, prepare := range map[string]func(*rig.World) []string{
-		"no inbox": func(w *rig.World) []string { w.Env["STANDIN_INBOX"] = "off"; return nil },
-		"bypass":   func(*rig.World) []string { return []string{"--permission-mode", "bypassPermissions"} },
-		"held messages": func(w *rig.World) []string {
-			w.Write(filepath.Join(w.Home, ".claude", "settings.json"), `{"crossSessionInbound":"hold"}`)
-			return nil
-		},
+	for name, c := range map[string]struct{ inbox, mode, settings string }{
+		"no inbox":      {"off", "default", "{}"},
+		"bypass":        {"on", "bypassPermissions", "{}"},
+		"held messages": {"on", "default", `{"crossSessionInbound":"hold"}`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := world(t)
-			tab := w.Open("app", append(prepare(w), "do error 529 Overloaded")...)
+			w.Env["STANDIN_INBOX"] = c.inbox
+			w.Write(filepath.Join(w.Home, ".claude", "settings.json"), c.settings)
+			tab := w.Open("app", "--permission-mode", c.mode, "do error 529 Overloaded")
 			w.AwaitKinds("stalled killed resumed cleared")
 			equal(t, "notes", len(tab.Events("sent")), 0)
 			endsInSilence(w)

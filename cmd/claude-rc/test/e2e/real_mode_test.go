@@ -171,6 +171,7 @@ func TestRealModeThatTheModelEnters(t *testing.T) {
 	tab := w.Open("app", "--permission-mode", "acceptEdits", "hello")
 	model.AwaitRequest("Entered plan mode", 1)
 	tab.AwaitScreen("The tool is done.")
+	w.AwaitRecord("app", atRest) // The transcript comes a moment after the screen.
 	endRun(w, "crash")
 	tab.AwaitScreen("Nothing to do.")
 	equal(t, "the mode", tab.AwaitFooter(""), "plan mode")

@@ -165,7 +165,9 @@ func (s *session) approve() {
 func (s *session) cutPower() {
 	s.disk.mu.Lock()
 	defer s.disk.mu.Unlock()
-	eventually(func() bool { return strings.Count(s.Kinds("--project", s.name), string(notify.Resumed)) >= s.Starts()-1 })
+	eventually(func() bool {
+		return strings.Count(s.Kinds("--project", s.name), string(notify.Resumed)) >= s.Starts()-1
+	})
 	s.Phone("do stream 1m")
 	s.AwaitRecord(s.name, func(r record.Record) bool { return r.Plan.Working })
 	s.CutPower(s.Cmd.Process.Pid)

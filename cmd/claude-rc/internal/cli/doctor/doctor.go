@@ -30,6 +30,8 @@ const (
 	Problem
 )
 
+func (l Level) String() string { return [...]string{"ok", "note", "problem"}[l] }
+
 // Finding is one thing that was checked.
 type Finding struct {
 	Level Level
@@ -48,8 +50,31 @@ type Doctor struct {
 }
 
 // Examine runs every check.
-func (d Doctor) Examine(ctx context.Context) []Finding {
-	return slices.Concat(d.claude(ctx), d.variables(), d.statusFiles(), d.folder(), d.config(), d.channels(ctx), d.heartbeat(ctx), d.history(), d.records(), d.sleep())
+func (d Doctor) Examine(ctx context.Context) (found []Finding) {
+	for _, c := range d.checks(ctx) {
+		found = append(found, c.findings...)
+	}
+	return found
+}
+
+type check struct {
+	name     string
+	findings []Finding
+}
+
+func (d Doctor) checks(ctx context.Context) []check {
+	return []check{
+		{"Claude Code and its login", d.claude(ctx)},
+		{"variables", d.variables()},
+		{"status files", d.statusFiles()},
+		{"this folder", d.folder()},
+		{"settings", d.config()},
+		{"channels", d.channels(ctx)},
+		{"heartbeat", d.heartbeat(ctx)},
+		{"deliveries", d.history()},
+		{"records and the service", d.records()},
+		{"keeping awake", d.sleep()},
+	}
 }
 
 // BeforeStart returns the problems that would defeat a session from its start, and that cost nothing to find.
@@ -84,9 +109,9 @@ func (d Doctor) claude(ctx context.Context) []Finding {
 		return append(found, fine("Claude Code is logged in.")...)
 	case watch.No:
 		return append(found, problem("Claude Code is not logged in.", "Run `claude auth login`.")...)
-	default:
-		return append(found, problem("`claude auth status` gives no answer.", "Run `claude update`.")...)
+	case watch.Unasked:
 	}
+	return append(found, problem("`claude auth status` gives no answer.", "Run `claude update`.")...)
 }
 
 func (d Doctor) variables() []Finding {
@@ -129,7 +154,7 @@ func (d Doctor) statusFiles() []Finding {
 		case watch.Understood:
 			understood++
 		case watch.Missing:
-		default:
+		case watch.Garbled, watch.Incomplete:
 			return problem(fmt.Sprintf("The status file of process %d is not understood, so its stalls cannot be seen.", pid),
 				"Upgrade claude-rc, or go back to an earlier Claude Code.")
 		}

@@ -207,14 +207,14 @@ func TestFinished(t *testing.T) {
 			s := newSim(t, talkative(), hangs)
 			c.story(s)
 			s.pass(3 * time.Hour)
-			var got string
+			var told []string
 			for _, a := range s.alerts {
 				if a.Kind == notify.Finished {
 					took, _ := time.ParseDuration(strings.Fields(a.Title)[3])
-					got += notify.Span(a.Time.Sub(s.starts[0]).Truncate(10*time.Second)) + " app finished after " + notify.Span(took.Truncate(10*time.Second)) + " on desk"
+					told = append(told, notify.Span(a.Time.Sub(s.starts[0]).Truncate(10*time.Second))+" app finished after "+notify.Span(took.Truncate(10*time.Second))+" on desk")
 				}
 			}
-			if got != c.want {
+			if got := strings.Join(told, "; "); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})

@@ -144,6 +144,7 @@ func TestRandomTimelines(t *testing.T) {
 			kills += c.kills
 		})
 	}
+	t.Logf("%d timelines of %d steps had %d kills", seeds, steps, kills)
 	if kills < seeds {
 		t.Errorf("only %d kills: the timelines test too little", kills)
 	}
