@@ -4,6 +4,7 @@ package soak
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -147,7 +148,9 @@ func (s *session) stopTabInSend() {
 func (s *session) approve() {
 	const allow = "Allow once"
 	command := fmt.Sprintf("touch %s-%d.txt", s.name, len(s.Events("asked")))
-	s.Phone("do ask " + command)
+	input := filepath.Join(s.Dir, "request.json")
+	s.Write(input, fmt.Sprintf(`{"tool_name":"Bash","tool_input":{"command":%q}}`, command))
+	s.Phone("do request " + input)
 	eventually(func() bool {
 		for _, m := range s.Telegram.Messages() {
 			if strings.Contains(m.Text, command) && slices.ContainsFunc(m.Buttons, func(b telegramtest.Button) bool { return b.Text == allow }) {

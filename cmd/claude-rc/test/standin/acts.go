@@ -137,11 +137,6 @@ func (c *claude) result(thread, id string, detail row) {
 func (c *claude) ask(command string) {
 	id := c.call("", "Bash", command)
 	c.log("asked", command)
-	stands := true
-	defer func() { stands = false }()
-	for _, line := range c.options.permissionHooks() {
-		go c.askHook(line, command, &stands)
-	}
 	if c.await("permission prompt", " Bash command\n   "+command+"\n Do you want to proceed?\n ❯ 1. Yes\n   2. No") == "approve" {
 		c.log("ran", command)
 	}
