@@ -154,8 +154,25 @@ type disk struct {
 func newDisk(w *rig.World) *disk {
 	rig.Must(w.T, os.MkdirAll(w.Path(""), 0o700))
 	rig.Must(w.T, syscall.Mount("tmpfs", w.Path(""), "tmpfs", 0, "size=32m,mode=700"))
-	w.T.Cleanup(func() { rig.Must(w.T, syscall.Unmount(w.Path(""), syscall.MNT_DETACH)) })
+	w.T.Cleanup(func() {
+		if w.T.Failed() {
+			keepEvidence(w)
+		}
+		rig.Must(w.T, syscall.Unmount(w.Path(""), syscall.MNT_DETACH))
+	})
 	return &disk{w: w}
+}
+
+// keepEvidence saves the log and the chat of a failed soak, which are too long to print.
+func keepEvidence(w *rig.World) {
+	file, err := os.CreateTemp("", "soak-*.log")
+	rig.Must(w.T, err)
+	defer file.Close()
+	fmt.Fprint(file, rig.Read(w.Path("watchdog.log")))
+	for _, m := range w.Telegram.Messages() {
+		fmt.Fprintf(file, "message %d, %d buttons: %q\n", m.ID, len(m.Buttons), m.Text)
+	}
+	w.T.Log("the log and the chat are in", file.Name())
 }
 
 func (d *disk) fillFor(span time.Duration) {
