@@ -19,13 +19,16 @@ type Return struct {
 	HadLink bool
 }
 
-// Resumed tells that the session is back, and what it has lost. A loss is heard
-// even where the restart itself would be quiet.
+// Resumed tells that the session is back, and what it has lost. Even where the restart
+// itself would be quiet, a loss is sent, and one that the user must make good is heard.
 func (n *Narrator) Resumed(s Scene, r Return) {
-	if r.Astray() {
+	switch {
+	case r.Astray():
 		s.Level = notify.LevelUrgent
-	} else if r.Lost() {
+	case r.Lost():
 		s.Level = notify.LevelOfKind
+	case r.Jobs > 0 && s.Level == notify.LevelRecord:
+		s.Level = notify.LevelSilent
 	}
 	if n.trouble.passed != "" && r.Same {
 		s.title = n.goingOn(n.trouble.passed)

@@ -18,19 +18,19 @@ func TestResumedIsAsLoudAsItsNews(t *testing.T) {
 		level   notify.Level
 		words   string
 	}{
-		{resume.Outcome{Same: true, Queued: 1}, notify.LevelSilent, "were passed on"},
-		{resume.Outcome{}, notify.LevelSilent, "A new conversation"},
-		{resume.Outcome{Jobs: 2}, notify.LevelOfKind, "2 background jobs were lost"},
+		{resume.Outcome{Same: true, Queued: 1}, notify.LevelRecord, "were passed on"},
+		{resume.Outcome{}, notify.LevelRecord, "A new conversation"},
+		{resume.Outcome{Jobs: 2}, notify.LevelSilent, "2 background jobs were lost"},
 		{resume.Outcome{Draft: true}, notify.LevelOfKind, "draft"},
 		{resume.Outcome{QueuedLost: true}, notify.LevelOfKind, "send them again"},
-		{resume.Outcome{Permission: doubt}, notify.LevelSilent, `it is in "manual mode"; you may have been in "accept edits"`},
+		{resume.Outcome{Permission: doubt}, notify.LevelRecord, `it is in "manual mode"; you may have been in "accept edits"`},
 		{resume.Outcome{LostID: "old"}, notify.LevelUrgent, "/resume old"},
 		{resume.Outcome{LostDir: "/a\x1b", Dir: "/b"}, notify.LevelUrgent, "/b, and not /a\ufffd"},
 		{resume.Outcome{LoosenedTo: launcher.ModeBypass, Permission: doubt}, notify.LevelUrgent, `says "bypass permissions"`},
 	} {
 		var got notify.Alert
 		n := Narrator{Post: func(a notify.Alert) { got = a }}
-		n.Resumed(Scene{Level: notify.LevelSilent}, Return{Outcome: c.outcome})
+		n.Resumed(Scene{Level: notify.LevelRecord}, Return{Outcome: c.outcome})
 		if got.Level != c.level || !strings.Contains(got.Body, c.words) {
 			t.Errorf("%+v: got level %d and %q", c.outcome, got.Level, got.Body)
 		}

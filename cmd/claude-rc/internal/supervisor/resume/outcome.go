@@ -29,8 +29,8 @@ type Outcome struct {
 // Astray reports whether the new run is in another conversation, another folder or a looser mode.
 func (o Outcome) Astray() bool { return o.LostID != "" || o.LostDir != "" || o.LoosenedTo != "" }
 
-// Lost reports whether the user has something to do again.
-func (o Outcome) Lost() bool { return o.Jobs > 0 || o.Draft || o.QueuedLost }
+// Lost reports whether the user has something to do again. A job is for Claude to start again.
+func (o Outcome) Lost() bool { return o.Draft || o.QueuedLost }
 
 // Check compares the run of this plan, which has come up, with what it was to give back.
 func (p Plan) Check(s Setting, e Evidence) Outcome {
