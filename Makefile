@@ -21,10 +21,11 @@ BUILT    := RIG_PROGRAM='$(CURDIR)/.build/claude-rc' RIG_CLAUDE='$(CURDIR)/$(REA
 REAL     := $(BUILT) -exec "'$(CURDIR)/.ci/offline'"
 
 FAULTS   ?= 2000
+TASKS    ?= 60
 SEED     ?= 1
 FUZZTIME ?= 30s
 
-.PHONY: build install demo test test-race test-real test-modes record wording test-peers test-upgrade test-dist lint vet bench simulate soak fuzz dist clean
+.PHONY: build install demo test test-race test-real test-modes record wording test-peers test-upgrade test-dist lint vet bench night simulate soak fuzz dist clean
 
 build:
 	$(BUILD) -o .build/claude-rc ./cmd/claude-rc
@@ -108,6 +109,12 @@ bench: build $(REAL_CLAUDE)
 
 simulate:
 	go test -count=1 -vet=off -timeout 2h -run 'RandomTimelines|PairOfFaults' $(INTERNAL)/supervisor/session -faults $(or $(SIMULATED),100000)
+
+# night gives the same tasks to this build, the first release, BASELINE and bare claude, or with ALONE=1
+# to this build only. ONLY is a pattern that picks among the launchers and tasks. See docs/night.md.
+night: build $(REAL_CLAUDE) $(if $(ALONE),,.build/first-release/claude-rc)
+	RIG_FIRST_RELEASE='$(if $(ALONE),,$(CURDIR)/.build/first-release/claude-rc)' BASELINE='$(if $(ALONE),,$(abspath $(BASELINE)))' \
+		$(REAL) -timeout 2h -run '^Test/$(ONLY)' $(TESTS)/night -tasks $(TASKS) -seed $(SEED)
 
 soak: build
 	$(REAL) -timeout 2h $(TESTS)/soak -faults $(FAULTS) -seed $(SEED)
