@@ -43,8 +43,8 @@ func (ed *editor) channel() notify.Channel {
 			if e.Urgency() != notify.Silent {
 				line += "!"
 			}
-			for _, earlier := range e.Supersedes {
-				line += fmt.Sprint(" after ", earlier.Receipt)
+			if len(e.Supersedes) > 0 {
+				line += " after " + e.Supersedes[0].Receipt
 			}
 			ed.lines = append(ed.lines, line)
 			return nil

@@ -107,7 +107,8 @@ func details(s order.Session) []string {
 
 func (s *Server) history(ctx context.Context, project string) (lines []string) {
 	const shown = 6
-	alerts, err := s.History(notify.Query{Project: project, Limit: shown})
+	told := slices.DeleteFunc(notify.Kinds(), func(k notify.Kind) bool { return k == notify.Command })
+	alerts, err := s.History(notify.Query{Project: project, Kinds: told, Limit: shown})
 	now := time.Now()
 	summary, unread := notify.ReadSummary(s.History, project, s.Sessions.List(ctx), time.Time{}, now)
 	if err := cmp.Or(err, unread); err != nil {

@@ -98,7 +98,9 @@ func TestCommands(t *testing.T) {
 	equal(t, "starts while paused", tab.Starts(), 1)
 	ask(w, "/resume", "Automatic restarts are on")
 	w.AwaitMessage(0, "is back")
-	contains(t, ask(w, "/history", "app was killed").Text, "Nothing needs you.")
+	history := ask(w, "/history", "app was killed").Text
+	contains(t, history, "Nothing needs you.")
+	lacks(t, history, "got a command")
 	equal(t, "keys that reached Claude", len(tab.Events("keys")), 0)
 }
 

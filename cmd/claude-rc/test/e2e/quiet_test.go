@@ -16,7 +16,7 @@ func TestKindsAndQuietHours(t *testing.T) {
 	w.Env["TZ"] = "Asia/Seoul"
 	w.Open("app", "do ask")
 	rig.Await(t, "the recovery at the webhook", func() bool { return strings.Contains(h.received(), `"kind":"resumed"`) })
-	equal(t, "the question is silent", w.AwaitMessage(0, "needs your approval").Silent, true)
+	equal(t, "the question, with the warning edited into it, is silent", w.AwaitMessage(0, "app stalled").Silent, true)
 	lacks(t, h.received(), `"kind":"asking"`)
 	equal(t, "messages to ntfy", strings.Count(h.received(), `"topic":"topic"`), 1)
 
