@@ -35,6 +35,8 @@ type modeChoice struct {
 	chosen           launcher.Mode // If the others lead elsewhere, Shift-Tab is pressed after the prompt.
 }
 
+func (m modeChoice) asks() bool { return m.chosen != "dontAsk" && m.chosen != launcher.ModeBypass }
+
 // Plan mode is left out, since there Claude Code tells the model to change nothing.
 var modeChoices = []modeChoice{
 	{settings: "default", chosen: "default"},
@@ -56,7 +58,7 @@ func plan(seed uint64, count int) []task {
 	for i := range tasks {
 		first, companion := nextTrouble(), nextCompanion()
 		t := task{number: i + 1, troubles: []*trouble{first}, mode: nextMode()}
-		for first == lostApproval && t.mode.chosen == "dontAsk" {
+		for first == lostApproval && !t.mode.asks() {
 			t.mode = nextMode()
 		}
 		if companion != nil && companion.fitsBeside(first) {

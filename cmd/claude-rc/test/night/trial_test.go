@@ -59,7 +59,9 @@ func attempt(t *testing.T, p peer, task task) outcome {
 	started := sync.OnceFunc(func() { <-starting })
 	defer started()
 	tr.Start(command[0], command[1:]...)
-	defer tr.endProcesses()
+	if !p.isThisBuild { // Its service would bring back a session that was killed.
+		defer tr.endProcesses()
+	}
 	select {
 	case first := <-tr.exchanges:
 		started()
@@ -199,10 +201,9 @@ func (tr *trial) claude() (proctree.Process, watch.Status) {
 
 // endProcesses ends what is left of the trial, which under some launchers is stuck, or an orphan.
 func (tr *trial) endProcesses() {
-	tr.EndUnattended()
 	var roots []proctree.Process
-	if launcher, alive := proctree.Find(tr.Cmd.Process.Pid); alive && tr.Running() {
-		roots = append(roots, launcher)
+	if p, alive := proctree.Find(tr.Cmd.Process.Pid); alive && tr.Running() {
+		roots = append(roots, p)
 	}
 	roots = append(roots, tr.claudes...)
 	for _, i := range tr.incidents {
@@ -212,10 +213,13 @@ func (tr *trial) endProcesses() {
 		roots = append(roots, t.process)
 	}
 	for _, root := range roots {
-		if root.Alive() {
-			for _, p := range proctree.New(root).Refresh() {
-				_ = syscall.Kill(p.PID, syscall.SIGKILL) // It may have ended by itself.
-			}
+		if !root.Alive() {
+			continue
 		}
+		members := proctree.New(root).Refresh()
+		for _, p := range members {
+			_ = syscall.Kill(p.PID, syscall.SIGKILL) // It may have ended by itself.
+		}
+		rig.Await(tr.T, "the processes to go", func() bool { return !slices.ContainsFunc(members, proctree.Process.Alive) })
 	}
 }
