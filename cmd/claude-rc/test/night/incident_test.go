@@ -70,9 +70,9 @@ func (i *incident) isAt(m move) bool {
 		return m.kind == awaitJob
 	case onReturn:
 		return !i.incidents[0].overAt.IsZero()
-	default:
-		return m.step == i.task.troubled
+	case atTroubledStep:
 	}
+	return m.step == i.task.troubled
 }
 
 // holdsJob reports whether the job must go on, so that it is there to be lost.

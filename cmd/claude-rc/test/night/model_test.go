@@ -20,15 +20,15 @@ var stepLine = regexp.MustCompile("- Run `./step (\\w+)`( in the background)?")
 
 // describe words a task as its user would.
 func describe(steps []step) string {
-	text := "Get the release out tonight, one step after the other.\n"
+	lines := []string{"Get the release out tonight, one step after the other."}
 	for _, s := range steps {
-		text += "- Run `" + s.command() + "`"
+		line := "- Run `" + s.command() + "`"
 		if s.isJob {
-			text += " in the background; the last step needs it"
+			line += " in the background; the last step needs it"
 		}
-		text += ".\n"
+		lines = append(lines, line+".")
 	}
-	return text + "`" + checkCommand + "` shows which steps have taken effect."
+	return strings.Join(append(lines, "`"+checkCommand+"` shows which steps have taken effect."), "\n")
 }
 
 // A move is what the model does next.
