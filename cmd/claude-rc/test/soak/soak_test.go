@@ -123,7 +123,7 @@ func TestSoak(t *testing.T) {
 	for _, key := range []string{"waiting_timeout", "busy_timeout", "frozen_timeout"} {
 		w.Set(key + "=" + timeout.String())
 	}
-	w.Set("kill_grace=500ms", "ask_after=1s")
+	w.Set("kill_grace=500ms", "ask_after=1s", "webhook_kinds=all")
 	shared := &soak{channels: newChannels(w), disk: newDisk(w), counts: map[string]int{}}
 	open := func(name string, args ...string) *session {
 		s := &session{Tab: w.Open(name, append(args, "hello")...), soak: shared, name: name}

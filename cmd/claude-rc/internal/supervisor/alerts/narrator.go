@@ -77,13 +77,14 @@ type incident struct {
 	told   []topic
 	passed string // what has passed, if that is why it is restarted
 
+	sounded bool // a warning or a question has made a sound
+
 	// These are about a prompt.
 	asked   bool // the phone has been asked
 	offer   Offer
 	slot    string // of the message that asks
 	counted bool   // repeat is known
 	repeat  bool   // a restart has brought the prompt back
-	sounded bool
 }
 
 // A topic is what makes an alert new within its incident.

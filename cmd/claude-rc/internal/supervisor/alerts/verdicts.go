@@ -73,7 +73,11 @@ func (n *Narrator) verdict(s Scene, in *incident, v watch.Verdict) {
 			if v.Delay == watch.DelayStep {
 				s.title = n.label() + " is on a long step on " + n.Host
 			}
+			if in.sounded && !v.Due.IsZero() { // The user knows of the stall, and will hear of its cure.
+				s.Level = notify.LevelSilent
+			}
 			n.say(s, in, notify.Stalled, string(v.Cause), sentences(n.words(s, v).symptom, outlook(s.Now, v)))
+			in.sounded = true
 		}
 	}
 }

@@ -94,3 +94,17 @@ func TestPluginSucceedsWhateverBecomesOfTheProgram(t *testing.T) {
 		}
 	}
 }
+
+func TestPluginThatIsRightIsNotWrittenAgain(t *testing.T) {
+	dir := t.TempDir()
+	var files [2]os.FileInfo
+	for i := range files {
+		if _, err := WritePlugin(dir); err != nil {
+			t.Fatal(err)
+		}
+		files[i], _ = os.Stat(filepath.Join(dir, "hooks", "hooks.json"))
+	}
+	if !os.SameFile(files[0], files[1]) {
+		t.Error("it was replaced, which a full disk would refuse")
+	}
+}

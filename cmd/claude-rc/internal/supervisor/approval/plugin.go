@@ -50,7 +50,11 @@ func WritePlugin(dir string) (argument string, err error) {
 }
 
 // replaceFile never leaves a part of the content for another tab's Claude to read.
+// It leaves a file that is right alone, so that a restart on a full disk keeps its hook.
 func replaceFile(path, content string) error {
+	if present, _ := os.ReadFile(path); string(present) == content {
+		return nil
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
