@@ -104,8 +104,8 @@ vet:
 	done
 
 # BASELINE names another launcher to measure beside ours; see docs/performance.md.
-bench: build $(REAL_CLAUDE)
-	BASELINE='$(abspath $(BASELINE))' $(REAL) -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 20m $(TESTS)/bench
+bench: build $(REAL_CLAUDE) .build/first-release/claude-rc
+	RIG_FIRST_RELEASE='$(CURDIR)/.build/first-release/claude-rc' BASELINE='$(abspath $(BASELINE))' $(REAL) -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 20m $(TESTS)/bench
 
 simulate:
 	go test -count=1 -vet=off -timeout 2h -run 'RandomTimelines|PairOfFaults' $(INTERNAL)/supervisor/session -faults $(or $(SIMULATED),100000)

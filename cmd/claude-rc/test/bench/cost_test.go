@@ -42,14 +42,13 @@ func (c cost) reportMemory(b *testing.B, name string) {
 }
 
 func BenchmarkIdle(b *testing.B) {
-	w := newWorld(b)
 	var tabs []*rig.Tab
-	for _, p := range launchers() {
-		tab := p.open(w, "--", "hello")
+	for _, p := range launchers() { // Each has a bot of its own to poll.
+		tab := p.open(newWorld(b), "--", "hello")
 		tab.AwaitEvent("done", 1)
 		tabs = append(tabs, tab)
 	}
-	rig.Await(b, "a poll", w.Telegram.Polled)
+	rig.Await(b, "a poll", tabs[0].Telegram.Polled)
 	for i, c := range idleCosts(tabs, 2*time.Minute) {
 		c.report(b, launchers()[i].name)
 	}

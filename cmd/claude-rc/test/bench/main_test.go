@@ -30,12 +30,17 @@ func bare() peer     { return peer{"bare", []string{rig.StandIn}} }
 func claudeRC() peer { return peer{"claude-rc", []string{rig.Program}} }
 func script() peer   { return peer{"script", []string{"script", "-qc", rig.StandIn, "/dev/null"}} }
 
-// launchers returns ours, and the one that BASELINE names. That one finds Claude in $CLAUDE.
+// releases returns this build and the first release.
+func releases() []peer {
+	return []peer{claudeRC(), {"first-release", []string{os.Getenv("RIG_FIRST_RELEASE")}}}
+}
+
+// launchers returns those, and the one that BASELINE names. That one finds Claude in $CLAUDE.
 func launchers() []peer {
 	if path := os.Getenv("BASELINE"); path != "" {
-		return []peer{claudeRC(), {"baseline", []string{"bash", path}}}
+		return append(releases(), peer{"baseline", []string{"bash", path}})
 	}
-	return []peer{claudeRC()}
+	return releases()
 }
 
 func newWorld(b *testing.B) *rig.World {
@@ -63,7 +68,7 @@ func give(tab *rig.Tab, verb order.Verb, run int) (reply order.Reply) {
 	sockets := control.Dir(tab.Path("run"))
 	for id, pid := range sockets.Tabs() {
 		if pid == tab.Cmd.Process.Pid {
-			reply, _ = sockets.Give(tab.T.Context(), order.Order{Verb: verb, Tab: id, Run: run})
+			reply, _ = sockets.Give(tab.T.Context(), order.Order{Verb: verb, Origin: order.FromTerminal, Tab: id, Run: run})
 		}
 	}
 	return reply
