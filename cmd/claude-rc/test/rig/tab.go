@@ -155,10 +155,11 @@ func (t *Tab) Screen() string {
 	return launcher.Render([]byte(output[max(0, len(output)-enough):]), Columns, Rows)
 }
 
-// AwaitScreen waits until the terminal shows some text.
+// AwaitScreen waits until the terminal shows some text, even if it is wrapped.
 func (t *Tab) AwaitScreen(text string) {
 	t.T.Helper()
-	Await(t.T, "the screen to show "+text, func() bool { return strings.Contains(t.Screen(), text) })
+	unspaced := strings.NewReplacer(" ", "", "\n", "").Replace
+	Await(t.T, "the screen to show "+text, func() bool { return strings.Contains(unspaced(t.Screen()), unspaced(text)) })
 }
 
 // Type types keys.
