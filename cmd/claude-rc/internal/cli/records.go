@@ -49,7 +49,7 @@ func pickRecord(store record.Store, name string) (record.Record, error) {
 	problem := "several sessions fit"
 	switch {
 	case len(choices) == 1:
-		return choices[0], nil
+		return choices[0], checkNamesake(choices[0], found)
 	case len(choices) > 1:
 	case name == "":
 		problem, choices = "no session was started in this folder", record.Choices(all)
@@ -61,6 +61,15 @@ func pickRecord(store record.Store, name string) (record.Record, error) {
 	}
 	report.Records(os.Stdout, style(), choices)
 	return record.Record{}, failed(errors.New(problem + "; run `claude-rc resume` with a name or an id from the list"))
+}
+
+// checkNamesake keeps a resume that is given twice from bringing up an older conversation beside the first.
+func checkNamesake(chosen record.Record, found []record.Record) error {
+	i := slices.IndexFunc(found, func(r record.Record) bool { return r.Running() && r.Label() == chosen.Label() })
+	if i < 0 || chosen.Running() || chosen.IsCutOff() {
+		return nil
+	}
+	return failed(fmt.Errorf("%w; `claude-rc resume %s` brings back an earlier session of that name", &record.RunningError{Record: found[i]}, chosen.ID))
 }
 
 // mentionUnseen tells of the sessions in a folder that were cut off or that the service runs, and reports whether there are any.

@@ -44,17 +44,6 @@ name it takes this folder's. A flag given here replaces the one that the session
 	return cmd
 }
 
-// notAPrompt refuses more than so many arguments. The command's name could also begin a prompt.
-func notAPrompt(limit int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) <= limit {
-			return nil
-		}
-		words := strings.Join(append([]string{cmd.Name()}, args...), " ")
-		return fmt.Errorf("see `%s --help`; if %q is a prompt for Claude, put it in quotes", cmd.CommandPath(), notify.PlainName(words))
-	}
-}
-
 func (f resumeFlags) run(cmd *cobra.Command, name string) error {
 	home, err := config.FindHome(os.Getenv)
 	if err != nil {
@@ -93,7 +82,7 @@ func (f resumeFlags) resume(cmd *cobra.Command, store record.Store, r record.Rec
 	}
 	a, err := load(cmd)
 	if err != nil {
-		return err
+		return exit{statusUsage, err}
 	}
 	claude, err := a.claude()
 	if err != nil {

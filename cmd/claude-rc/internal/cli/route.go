@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 
 	"claude-rc/cmd/claude-rc/internal/config"
 	"claude-rc/launcher"
+	"claude-rc/notify"
 )
 
 // route puts a command line in the order that cobra needs: a command of ours
@@ -90,4 +92,15 @@ func ourFlag(flags *pflag.FlagSet, word string) *pflag.Flag {
 func isCommand(root *cobra.Command, word string) bool {
 	return word == cobra.ShellCompRequestCmd || word == cobra.ShellCompNoDescRequestCmd ||
 		slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == word })
+}
+
+// notAPrompt refuses more than so many arguments. The command's name could also begin a prompt.
+func notAPrompt(limit int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) <= limit {
+			return nil
+		}
+		words := strings.Join(append([]string{cmd.Name()}, args...), " ")
+		return fmt.Errorf("see `%s --help`; if %q is a prompt for Claude, put it in quotes", cmd.CommandPath(), notify.PlainName(words))
+	}
 }

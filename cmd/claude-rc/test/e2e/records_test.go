@@ -128,6 +128,22 @@ func TestRacingResumesRunOneClaude(t *testing.T) {
 	}
 }
 
+func TestSecondResumeBringsUpNoOlderConversation(t *testing.T) {
+	w := world(t)
+	first := w.Open("app", "hello")
+	older := w.AwaitRecord("app", atRest)
+	first.Close()
+	first.Exit()
+	w.Open("app", "hello again")
+	w.AwaitRecord("app", atRest)
+
+	second := w.Run("resume", "app")
+	equal(t, "the status", second.Status, 1)
+	contains(t, second.Err, "already running in a tab", "claude-rc resume "+older.ID)
+	equal(t, "the status after a bad flag", w.Run("resume", older.ID, "--busy-timeout", "soon").Status, 2)
+	contains(t, firstCommand(w.Open("elsewhere", "resume", older.ID)), "--resume "+older.Plan.SessionID)
+}
+
 func TestResumeEndsAClaudeThatOutlivedUs(t *testing.T) {
 	w := world(t, "kill_grace=200ms")
 	w.Write(w.Path("deaf"), "#!/bin/sh\ntrap '' HUP\n"+rig.StandIn+" \"$@\"\nexec sleep 600\n")

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -190,6 +191,15 @@ func TestUnreadableRecordsCostNoOther(t *testing.T) {
 		if text, _ := os.ReadFile(err.Path); string(text) != bad[err.ID] || strings.Contains(err.Error(), "a later claude-rc") != (err.ID == "later") {
 			t.Errorf("%v, and it holds %q", err, text)
 		}
+	}
+}
+
+func TestClaudesFilesAreFoundFromAnyFolder(t *testing.T) {
+	r := example("a", dead(), Closed)
+	r.Files = ".claude-work"
+	got, err := storeOf(t, r).read("a")
+	if want := filepath.Join(r.Dir, ".claude-work"); err != nil || string(got.Files) != want {
+		t.Errorf("the files are in %q (%v), want %q", got.Files, err, want)
 	}
 }
 

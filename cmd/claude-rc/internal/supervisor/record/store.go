@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"claude-rc/cmd/claude-rc/internal/config"
+	"claude-rc/watch"
 )
 
 // Store is the folder of the records, with a file for each.
@@ -66,6 +67,8 @@ func decode(id string, data []byte) (r Record, err error) {
 		return r, errors.New("a later claude-rc wrote it")
 	case err != nil || r.Version < 1 || r.ID != id || !filepath.IsAbs(r.Dir) || !filepath.IsAbs(r.Claude):
 		return r, errors.New("it is damaged")
+	case !filepath.IsAbs(string(r.Files)): // CLAUDE_CONFIG_DIR was relative, and the reader may be in another folder.
+		r.Files = watch.Dir(filepath.Join(r.Dir, string(r.Files)))
 	}
 	return r, nil
 }
