@@ -1,24 +1,19 @@
 package cli
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/spf13/cobra"
 
 	"claude-rc/cmd/claude-rc/internal/config"
 	"claude-rc/cmd/claude-rc/internal/service"
-	"claude-rc/cmd/claude-rc/internal/supervisor"
 	"claude-rc/cmd/claude-rc/internal/supervisor/control"
 	"claude-rc/cmd/claude-rc/internal/supervisor/record"
 	"claude-rc/notify"
@@ -154,62 +149,4 @@ func serviceStatus(_ *cobra.Command, home config.Home, manager service.Manager) 
 	}
 	fmt.Println("It is not running. `claude-rc service install` starts it.")
 	return exit{status: statusFailed}
-}
-
-func runService(cmd *cobra.Command, home config.Home, _ service.Manager) error {
-	path, err := program()
-	if err = errors.Join(err, home.Make()); err != nil {
-		return failed(err)
-	}
-	lock, err := lockService(cmd.Context(), home)
-	if err != nil {
-		return failed(err)
-	}
-	defer lock.Close()
-
-	debug.SetGCPercent(gcPercent)
-	ctx, stop := interruptible(cmd.Context())
-	defer stop()
-	a, started := &app{home: home, log: openLog(home.Log())}, time.Now()
-	for ctx.Err() == nil {
-		a.serve(service.UntilChanged(ctx, home.Config()), path, started)
-	}
-	return nil
-}
-
-// lockService makes this process the only service. It waits a moment for one that is still ending.
-func lockService(ctx context.Context, home config.Home) (*flock.Flock, error) {
-	const patience, pause = 3 * time.Second, 20 * time.Millisecond
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	lock := flock.New(filepath.Join(home.Run(), "service.lock"))
-	_, err := lock.TryLockContext(ctx, pause)
-	if errors.Is(err, context.DeadlineExceeded) {
-		err = errors.New("the service is running already")
-	}
-	return lock, err
-}
-
-// serve runs the service on the settings as they are now, until ctx is done. With
-// settings that cannot be used it only waits: to end would have it started again and again.
-func (a *app) serve(ctx context.Context, program string, started time.Time) {
-	settings, err := config.Load(a.home, os.Getenv, nil)
-	var names []notify.Name
-	if err == nil {
-		names, err = settings.Chosen(os.Getenv)
-	}
-	if err != nil {
-		a.log.Error("the service waits for its settings to be mended", "error", err)
-		warn(err.Error() + "; the service waits for that to be mended")
-		<-ctx.Done()
-		return
-	}
-
-	a.settings, a.telegram = settings, nil
-	outbox := a.openOutbox(names)
-	services, refusal := supervisor.PhoneServices(a.home, settings, outbox, a.telegram, a.log)
-	services.Start(context.WithoutCancel(ctx))
-	defer closeOutbox(outbox, services)
-	a.log.Info("the service has started", "channels", names, "restore", settings.Restore)
-	(&service.Service{Home: a.home, Settings: settings, Program: program, Started: started, Outbox: outbox, Refusal: refusal, Log: a.log}).Run(ctx)
 }

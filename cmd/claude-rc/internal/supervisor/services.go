@@ -79,12 +79,18 @@ func reportHeartbeat(outbox *notify.Outbox, cause string) {
 	}
 }
 
-func (s *Supervisor) newBot() *bot.Bot {
-	return &bot.Bot{
+// addBot adds the Telegram bot to the services, if a user is paired to give it commands.
+func (s *Supervisor) addBot() {
+	if s.Telegram == nil || s.Telegram.Config.Owner() == 0 {
+		return
+	}
+	s.seat = bot.NewSeat(s.Home.Run(), s.Telegram.Token)
+	b := &bot.Bot{
 		Client: s.Telegram, Seat: s.seat, Sessions: control.Dir(s.Home.Run()), History: s.Outbox.List, Since: s.started, Log: s.Log,
 		Conflict: func(cause string) {
 			s.Narrator.Aside(time.Now(), "Telegram commands are not getting through",
 				"Another program or machine is using this bot ("+cause+"). Give each machine a bot of its own. Alerts go on.")
 		},
 	}
+	s.Services.Work = append(s.Services.Work, b.Run)
 }

@@ -9,7 +9,6 @@ import (
 	"claude-rc/cmd/claude-rc/internal/config"
 	"claude-rc/cmd/claude-rc/internal/supervisor/alerts"
 	"claude-rc/notify"
-	"claude-rc/notify/bot"
 	"claude-rc/notify/order"
 	"claude-rc/notify/telegram"
 )
@@ -20,17 +19,14 @@ func PhoneServices(home config.Home, settings *config.Settings, outbox *notify.O
 	s := &Supervisor{
 		Settings: settings, Home: home, Outbox: outbox, Telegram: client, Log: log, started: time.Now(),
 		Narrator: &alerts.Narrator{Project: "claude-rc", Host: config.Host(), Post: outbox.Post},
+		Services: &Services{Log: log, Work: []func(context.Context){outbox.Run}},
 	}
-	services := &Services{Log: log, Work: []func(context.Context){outbox.Run}}
-	if client != nil && client.Config.Owner() != 0 {
-		s.seat = bot.NewSeat(home.Run(), client.Token)
-		services.Work = append(services.Work, s.newBot().Run)
-	}
+	s.addBot()
 	if listener := s.newNtfyListener(order.ServiceTab); listener != nil {
-		services.Work = append(services.Work, listener.Run)
+		s.Services.Work = append(s.Services.Work, listener.Run)
 	}
 	// A command that came while the service was starting is as good as a later one.
-	return services, func(o order.Order, peer int) string {
+	return s.Services, func(o order.Order, peer int) string {
 		return refusal(o, settings.Telegram, time.Time{}, peer == os.Getpid())
 	}
 }

@@ -62,10 +62,7 @@ func (s *Supervisor) Run(ctx context.Context) (status int, err error) {
 	if s.Claude.Getenv(sensor.StatusOff) != "" {
 		s.Narrator.StatusOff = sensor.StatusOff
 	}
-	if s.Telegram != nil && s.Telegram.Config.Owner() != 0 {
-		s.seat = bot.NewSeat(s.Home.Run(), s.Telegram.Token)
-		s.Services.Work = append(s.Services.Work, s.newBot().Run)
-	}
+	s.addBot()
 	defer s.hearNtfy()()
 
 	defer launcher.NoteTerminal(s.Home.Run(), os.Stdin, os.Stdout)()
