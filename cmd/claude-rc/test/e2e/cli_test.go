@@ -147,7 +147,7 @@ func TestReportIsOfUseAndTellsNothingPrivate(t *testing.T) {
 	equal(t, "status", report.Status, 0)
 	contains(t, report.Out, runtime.GOOS, "Claude Code 2.1.358", "problem  settings", "crashed   crash", "webhook queued", "1 restarts",
 		"ok       arguments", "ok       environment", "ok       processor time", "ok       finding, stopping", "ok       the id", "ok       the peer")
-	lacks(t, report.Out, private, w.Home, tab.Dir, telegramtest.Token, telegramtest.Username, "4242", "127.0.0.1", "another file")
+	lacks(t, report.Out, private, w.Home, tab.Dir, telegramtest.Token, telegramtest.Username, "4242", "127.0.0.1", "another file", "heartbeat")
 }
 
 func TestDoctorSeesAStatusFileThatItCannotRead(t *testing.T) {

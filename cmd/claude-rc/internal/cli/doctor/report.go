@@ -47,6 +47,9 @@ func (d Doctor) Report(ctx context.Context, out io.Writer, version string) {
 
 	fmt.Fprintln(out, "\nChecks, which `claude-rc doctor` explains")
 	for _, c := range d.checks(ctx) {
+		if len(c.findings) == 0 { // There was nothing to check, as with no heartbeat.
+			continue
+		}
 		worst := Fine
 		for _, f := range c.findings {
 			worst = max(worst, f.Level)
