@@ -1,6 +1,7 @@
 package sensor
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,7 +13,7 @@ import (
 type view struct {
 	words  string // the end of the conversation, without layout and timers
 	tokens string // the spinner's count
-	hook   string // the event whose hook is running, in lower case
+	hook   string // the event whose hook is running, in lower case, or "unnamed"
 
 	attempt string // the number of a retry that follows a refusal
 	pausing bool   // and Claude is waiting to make it
@@ -24,7 +25,8 @@ var (
 	spinnerLine = regexp.MustCompile(`^[·✢✳✶✻✽*] .*(…|etrying)|^[●⏺] \S+… \(.*\)$`)
 	tokenCount  = regexp.MustCompile(`[↓↑] ([\d.,]+k?) tokens`)
 	queueHint   = regexp.MustCompile(`^  ⎿[\s\x{a0}]+Queued`)
-	runningHook = regexp.MustCompile(`\(running (\w+) hook`)
+	// A hook with a statusMessage shows that in place of its event.
+	runningHook = regexp.MustCompile(`… \((?:running (\w+) hook|[^·]*…)`)
 	// A stream that hangs is retried too, as "API error" or "Request timed out".
 	refusal = regexp.MustCompile(`^\S (?:429|5\d\d|Rate limited|API overloaded|Server error|Connection (?:dropped|refused))\b.* · [Rr]etrying( in)?.* · attempt (\d+)`)
 	timer   = regexp.MustCompile(`\b\d+(\.\d+)?(ms|[smh])\b`)
@@ -44,7 +46,7 @@ func readView(screen string) view {
 		v.tokens = m[1]
 	}
 	if m := runningHook.FindStringSubmatch(spinner); m != nil {
-		v.hook = strings.ToLower(m[1])
+		v.hook = cmp.Or(strings.ToLower(m[1]), "unnamed")
 	}
 	if m := refusal.FindStringSubmatch(spinner); m != nil {
 		v.pausing, v.attempt = m[1] != "", m[2]

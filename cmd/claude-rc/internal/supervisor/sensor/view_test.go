@@ -93,6 +93,8 @@ func TestHookIsNamedOnlyByTheSpinner(t *testing.T) {
 		"· Hullaballooing… (running Stop hook · 15s · ↓ 2 tokens)":                            "stop",
 		"✽ Julienning… (running stop hook · 11s · ↓ 16 tokens)":                               "stop",
 		"● Done… (running Stop hook)\n· Hullaballooing… (running UserPromptSubmit hook · 4s)": "userpromptsubmit",
+		"✽ Envisioning… (Testing… · 4s · ↓ 1 tokens)":                                         "unnamed",
+		"✽ Envisioning… (4s · ↓ 1 tok…":                                                       "",
 		"● I quote:\n  · Working… (running Stop hook · 15s)":                                  "",
 	} {
 		if got := readView(screenOf(screen)).hook; got != want {
