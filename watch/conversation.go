@@ -201,7 +201,7 @@ func (l *ledger) addQueueOperation(r row) {
 	switch r.Operation {
 	case "enqueue":
 		l.queue = append(l.queue, text)
-		if strings.Contains(text, NoteMark) {
+		if strings.HasPrefix(text, NoteMark) {
 			l.QueuedNotes++
 		}
 		if id, isNotice := reportedTask(text); isNotice {
@@ -263,7 +263,7 @@ func (l *ledger) snapshot() Conversation {
 		}
 	}
 	for _, text := range l.queue {
-		if _, isNotice := reportedTask(text); !isNotice && text != "" && !strings.Contains(text, NoteMark) {
+		if text != "" && !strings.HasPrefix(text, NoteMark) && !envelope.MatchString(text) {
 			c.Queued = append(c.Queued, text)
 		}
 	}

@@ -37,7 +37,7 @@ func parseFailure(r row, at time.Time) Failure {
 		}
 	case r.Error == "overloaded" || f.Status >= http.StatusInternalServerError:
 		f.Cause = CauseOverload
-	case r.Error == "invalid_request" || f.Status == http.StatusBadRequest || f.Status == http.StatusRequestEntityTooLarge:
+	case r.Error == "invalid_request" && f.Status == 0 || f.Status == http.StatusBadRequest || f.Status == http.StatusRequestEntityTooLarge:
 		f.Cause = CauseRefused
 	case f.Status == http.StatusRequestTimeout, r.APICause == "connection_failed", f.Status == 0 && lostConnection.MatchString(text):
 		f.Cause = CauseNetwork

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// The fields and texts are those that Claude Code 2.1.358 writes, but for the last three.
+// The fields and texts are those that Claude Code 2.1.358 writes, but for the last four.
 func TestFailuresAreNamedByTheirTrueCause(t *testing.T) {
 	for _, c := range []struct {
 		fields, text string
@@ -24,6 +24,7 @@ func TestFailuresAreNamedByTheirTrueCause(t *testing.T) {
 		{`"error":"authentication_failed","apiErrorStatus":401`, "Please run /login", CauseLogin},
 		{`"error":"unknown"`, "API Error: Unable to connect to API (ECONNREFUSED)", CauseNetwork},
 		{`"error":"rate_limit"`, "Claude AI usage limit reached|1798167600", CauseLimit},
+		{`"error":"invalid_request","apiErrorStatus":404`, "There's an issue with the selected model", CauseAPIError},
 		{`"error":"novel","apiErrorStatus":418`, "API Error: 418", CauseAPIError},
 	} {
 		r := parseRow(fmt.Appendf(nil, `{"type":"assistant",%s,"message":{"content":%q}}`, c.fields, c.text))

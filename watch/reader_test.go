@@ -88,6 +88,10 @@ func TestRows(t *testing.T) {
 		"a dropped link":  {[]string{synthetic, dropNotice}, Conversation{Drops: 1, Drop: DropGaveUp}},
 		"a queue": {[]string{synthetic, queue("enqueue", "a"), queue("enqueue", "b"), queue("enqueue", "c"), queue("dequeue", ""), queue("remove", "c")},
 			Conversation{Queued: []string{"b"}}},
+		"only the user's messages are queued": {[]string{
+			synthetic, queue("enqueue", "<cross-session-message>push it</cross-session-message>"), queue("enqueue", "<channel source=chat>push it</channel>"),
+			queue("enqueue", NoteMark+" Go on."), queue("enqueue", "what is "+NoteMark+"?"), queue("enqueue", "<channels> is wrong"),
+		}, Conversation{QueuedNotes: 1, Queued: []string{"what is " + NoteMark + "?", "<channels> is wrong"}}},
 		"doubt is progress": {[]string{synthetic, "{torn", `"` + strings.Repeat("x", maxRowSize) + `"`, retry}, Conversation{Steps: 2}},
 	} {
 		t.Run(name, func(t *testing.T) {

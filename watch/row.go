@@ -136,6 +136,9 @@ func (r row) isInterruption() bool {
 // movedTask matches the result that an MCP call gets when it has run for too long.
 var movedTask = regexp.MustCompile(`moved to the background as task ([\w-]+)`)
 
+// envelope matches a message from a task, another agent or a channel, which has no authority of the user's.
+var envelope = regexp.MustCompile(`^<(task-notification|(cross-session|teammate|agent)-message|channel|wake|relay|system-(reminder|note))[\s>]`)
+
 // reportedTask returns the background task that a notice is about.
 func reportedTask(text string) (id string, isNotice bool) {
 	if !strings.HasPrefix(text, "<task-notification>") {
