@@ -87,9 +87,10 @@ func (m *Memory) EarliestNudge(due time.Time) time.Time {
 }
 
 // EarliestRestart returns the first time, from due on, at which a restart ends no
-// live work and takes nothing from under the user's hands.
-func (m *Memory) EarliestRestart(due time.Time) time.Time {
-	return m.postponeRestart(later(due, m.last.Terminal.LastKey.Add(m.rules.waitingUnit())), lead(m.rules.Start)).until
+// live work and takes nothing from under the user's hands, and the sign of life that puts it off.
+func (m *Memory) EarliestRestart(due time.Time) (time.Time, Delay) {
+	p := m.postponeRestart(later(due, m.last.Terminal.LastKey.Add(m.rules.waitingUnit())), lead(m.rules.Start))
+	return p.until, p.by
 }
 
 func earlier(a, b time.Time) time.Time {

@@ -2,6 +2,7 @@ package alerts
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -62,6 +63,7 @@ type Outage struct {
 	Lasting bool // it has gone on for long enough to wake the user
 	Expired bool // there will be no more tries
 	Offline bool // the next try waits for the network
+	Sparing bool // the next try is a restart, and waits for work that it would end
 
 	FailedAt time.Time // when the present failure was first seen
 	Tries    int
@@ -95,7 +97,7 @@ func (n *Narrator) Outage(s Scene, o Outage) {
 			tellLimit("The work goes on by itself after the reset, on " + weekday(reset) + ".")
 		}
 	case cause == watch.CauseLimit:
-		if in.id == "" {
+		if reset.IsZero() && in.isNews(topic{kind: notify.Blocked, cause: cause}) || in.id == "" {
 			tellLimit(o.outlook(s.Now))
 		}
 	case in.id == "":
@@ -103,6 +105,11 @@ func (n *Narrator) Outage(s Scene, o Outage) {
 	case o.Lasting && in.isNews(topic{kind: notify.Blocked}):
 		tell(s, notify.Blocked, "", "The work has stood still for", notify.Span(o.For)+".", o.perseverance())
 	}
+}
+
+// OutageRenewed has an outage that lasts, or whose tries end, told once more.
+func (n *Narrator) OutageRenewed() {
+	n.outage.told = slices.DeleteFunc(n.outage.told, func(t topic) bool { return t == topic{kind: notify.Blocked} || t.kind == notify.GaveUp })
 }
 
 // soon is how near a reset may be for its time not to be worth telling.
@@ -114,6 +121,8 @@ func (o Outage) outlook(now time.Time) string {
 		return "Claude is retrying by itself, and is left alone."
 	case o.Offline:
 		return o.Next.doing() + " once the network is back."
+	case o.Sparing:
+		return "Restarting once its background work is quiet."
 	default:
 		return o.Next.doing() + " " + In(o.Due.Sub(now)) + "."
 	}
@@ -125,6 +134,8 @@ func (o Outage) perseverance() string {
 		return "Claude keeps retrying by itself."
 	case o.Offline:
 		return "The network is down. It goes on once that is back."
+	case o.Sparing:
+		return "A restart would end its background work, so none comes until that is quiet. " + sendMessage
 	default:
 		return "claude-rc keeps trying, for up to 12 hours."
 	}

@@ -158,6 +158,78 @@ func TestRestartInPlaceOfANudgeSparesWorkThatPrints(t *testing.T) {
 	s.expect("stalled blocked cleared", "[1h0m1s]")
 }
 
+func TestOutageThatWaitsForAJobSaysSo(t *testing.T) {
+	s := newSim(t, defaults, failing(1, overload))
+	s.inbox, s.seen.Commands, s.seen.Load = refuses, 1, 1
+	s.pass(20 * time.Minute)
+	s.expect("stalled blocked", "[]")
+	s.expectNext("restart once its background work is quiet")
+	if body := s.lastAlert().Body; !strings.Contains(body, "background work") || strings.Contains(body, "keeps trying") {
+		t.Errorf("no try has been made, and the alert says %q", body)
+	}
+}
+
+func TestOutageIsToldAnewAfterTheUsersOwnTry(t *testing.T) {
+	s := newSim(t, defaults, failing(always, overload))
+	s.stride = 4 * time.Second
+	s.pass(20 * time.Minute)
+	s.seen.Conversation.Prompts++
+	s.beginTurn()
+	s.pass(13 * time.Hour)
+	s.order(order.Resume)
+	s.pass(13 * time.Hour)
+	s.expect("stalled blocked blocked gave_up command blocked gave_up", "[]")
+}
+
+func TestOutageThatTurnsIntoALimitIsTold(t *testing.T) {
+	s := newSim(t, defaults, failing(1, overload))
+	s.onTurn = failing(always, watch.Failure{Cause: watch.CauseLimit})
+	s.pass(time.Hour)
+	s.expect("stalled blocked", "[]")
+}
+
+func TestLimitThatOutlastsItsResetIsToldAgain(t *testing.T) {
+	s := newSim(t, defaults, func(s *sim) { s.fail(watch.Failure{Cause: watch.CauseLimit, ResetAt: s.now.Add(10 * time.Minute)}) })
+	s.onTurn = failing(always, watch.Failure{Cause: watch.CauseLimit})
+	s.pass(time.Hour)
+	s.expect("blocked blocked", "[]")
+}
+
+func TestTriesThatEachBringAReplyAreBounded(t *testing.T) {
+	for replies, want := range map[int]string{
+		1:                 "stalled cleared stalled cleared stalled cleared stalled blocked gave_up",
+		repliesOfProgress: "stalled cleared stalled cleared stalled cleared stalled cleared stalled cleared",
+	} {
+		s := newSim(t, defaults, failing(1, overload))
+		s.stride, s.onTurn = 4*time.Second, func(*sim) {}
+		s.onTick = func(s *sim) {
+			if c := &s.seen.Conversation; c.InTurn && c.Advances < replies*len(s.nudges) {
+				c.Advances++
+			} else if c.InTurn {
+				s.fail(overload)
+			}
+		}
+		s.pass(13 * time.Hour)
+		if got := s.kinds(); !strings.HasPrefix(got, want) || replies == 1 && got != want {
+			t.Errorf("with %d replies to each of %d nudges: %.200s", replies, len(s.nudges), got)
+		}
+	}
+}
+
+func TestTryThatEndsWithoutAReplyHasAResult(t *testing.T) {
+	for name, turn := range map[string]func(*sim){
+		"the user stops it": func(s *sim) { s.become(watch.Idle) },
+		"the API refuses":   failing(always, watch.Failure{Cause: watch.CauseRefused}),
+	} {
+		s := newSim(t, defaults, failing(1, overload))
+		s.onTurn = turn
+		s.pass(time.Minute)
+		if cure := s.Describe(s.now).LastCure; cure != "nudge at 22:00, which did not help" {
+			t.Errorf("%s: got %q", name, cure)
+		}
+	}
+}
+
 func TestOutageThatDropsTheLinkToo(t *testing.T) {
 	s := newSim(t, defaults, failing(1, watch.Failure{Cause: watch.CauseNetwork}))
 	s.offline = true

@@ -74,6 +74,8 @@ func (s *Session) nextTry(now time.Time) string {
 		return "nothing while Claude retries by itself"
 	case o.Offline:
 		return string(o.Next) + " once the network is back"
+	case o.Sparing:
+		return "restart once its background work is quiet"
 	default:
 		return fmt.Sprintf("%s %s, after %s", o.Next, alerts.In(o.Due.Sub(now)), alerts.CauseName(o.Verdict.Cause))
 	}

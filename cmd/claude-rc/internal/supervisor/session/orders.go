@@ -101,7 +101,7 @@ func (s *Session) Record(now time.Time, o order.Order, what string) string {
 	}
 	s.attended()
 	s.memory.Attended(now)
-	s.outage.beginAgain(now)
+	s.renewOutage(now, false)
 	s.narrator.Command(s.scene(now), string(o.Verb), "From "+o.Origin.Words()+": "+string(o.Verb)+". "+what)
 	return what
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // An outage is a spell in which the API fails Claude's turns for a reason that
-// passes. It lasts from the first failure until a reply gets through whole.
+// passes. It lasts from the first failure until a reply gets through whole; see also [relapses].
 type outage struct {
 	began    time.Time // zero if there is no outage
 	failedAt time.Time // when the present failure was first seen; zero while a try is under way
@@ -39,11 +39,16 @@ func (s *Session) handlesAsOutage(v watch.Verdict) bool {
 	return v.Delay == watch.DelayRetries || v.Cause.IsPassing() && s.config.AutoContinue && s.wanted == wantUp && !s.config.Foreign
 }
 
-// beginAgain starts the schedule anew after an action of the user's.
-func (o *outage) beginAgain(now time.Time) {
-	if !o.began.IsZero() {
-		*o = outage{began: now}
+// renewOutage starts the schedule anew after an action of the user's. If they have
+// tried for themselves, or the tries had ended, they hear of another failure too.
+func (s *Session) renewOutage(now time.Time, userTried bool) {
+	if s.outage.began.IsZero() {
+		return
 	}
+	if userTried || now.Sub(s.outage.began) > longestOutage {
+		s.narrator.OutageRenewed()
+	}
+	s.outage = outage{began: now}
 }
 
 func (o *outage) asksNetwork() bool {
@@ -52,16 +57,14 @@ func (o *outage) asksNetwork() bool {
 
 // followOutage ends an outage, or begins its schedule anew, on what is new since an earlier observation.
 func (s *Session) followOutage(before watch.Observation) {
-	if s.outage.began.IsZero() {
+	o := s.memory.Last()
+	if s.relapses.follow(before.Conversation, o.Conversation); s.outage.began.IsZero() {
 		return
 	}
-	o := s.memory.Last()
 	noFailure := o.Conversation.Failure.Cause == ""
 	switch {
-	case o.Conversation.Advances != before.Conversation.Advances:
-		if s.lastCure.try > 0 {
-			s.lastCure.settle(worked)
-		}
+	case o.Conversation.Advances != before.Conversation.Advances && !s.relapses.chronic():
+		s.settleTry(worked)
 		tries := s.outage.tries
 		if !s.outage.failedAt.IsZero() { // the last try had failed, so this was not its doing
 			tries = 0
@@ -69,12 +72,21 @@ func (s *Session) followOutage(before watch.Observation) {
 		s.narrator.OutageOver(s.scene(o.Now), tries, s.outage.lastTry)
 		s.outage = outage{}
 	case o.Conversation.Prompts != before.Conversation.Prompts:
-		s.outage.beginAgain(o.Now)
+		s.renewOutage(o.Now, true)
 	case noFailure && s.state.name == watching && o.BetweenTurns() && s.memory.SinceProgress() >= effectTime:
+		s.settleTry(failed)
 		s.narrator.OutageDropped(s.scene(o.Now))
 		s.outage = outage{}
 	case noFailure:
 		s.outage.failedAt = time.Time{}
+	case !o.Conversation.Failure.Cause.IsPassing():
+		s.settleTry(failed)
+	}
+}
+
+func (s *Session) settleTry(result cureResult) {
+	if s.tryUnderWay() {
+		s.lastCure.result = result
 	}
 }
 
@@ -83,6 +95,7 @@ func (s *Session) planTry(now time.Time) {
 	o, seen := &s.outage, s.memory.Last()
 	if o.began.IsZero() {
 		o.began = now
+		s.relapses.outages++
 	}
 	if s.work.Delay == watch.DelayRetries && o.tries == 0 {
 		o.began = now.Add(-s.work.For)
@@ -94,9 +107,7 @@ func (s *Session) planTry(now time.Time) {
 	}
 	if o.failedAt.IsZero() {
 		o.failedAt = now
-		if s.lastCure.try > 0 {
-			s.lastCure.settle(failed)
-		}
+		s.settleTry(failed)
 	}
 	o.next.FailedAt = o.failedAt
 
@@ -118,7 +129,8 @@ func (s *Session) planTry(now time.Time) {
 	o.next.Offline = o.asksNetwork() && seen.Online == watch.No
 	// A note would only queue behind a menu, such as the one that a usage limit can open.
 	if o.noInbox || seen.Status.AtMenu() || !s.mayNudge() {
-		o.next.Next, o.next.Due = alerts.Restart, s.memory.EarliestRestart(due)
+		restartAt, delay := s.memory.EarliestRestart(due)
+		o.next.Next, o.next.Due, o.next.Sparing = alerts.Restart, restartAt, delay != watch.NoDelay && restartAt.After(now)
 	} else {
 		o.next.Next, o.next.Due = alerts.Nudge, s.memory.EarliestNudge(due)
 	}

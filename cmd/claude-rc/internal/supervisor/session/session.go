@@ -65,6 +65,7 @@ type Session struct {
 	work, link watch.Verdict
 	count      cureCount
 	outage     outage
+	relapses   relapses
 	lastCure   cureRecord
 	prompt     prompt
 	task       task
@@ -108,6 +109,17 @@ func (s *Session) Plan() resume.Plan {
 
 // Over reports whether the session has ended, and with which exit status.
 func (s *Session) Over() (status int, over bool) { return s.status, s.state.name == ended }
+
+// FailedToStart reports whether the session's first run has never reported a status.
+func (s *Session) FailedToStart() bool { return s.run <= 1 && !s.memory.Up() }
+
+// Seen returns the run and what was last seen of it, without looking again. The run is 0 while no Claude runs.
+func (s *Session) Seen() (run int, o watch.Observation) {
+	if !s.state.name.watched() {
+		return 0, watch.Observation{}
+	}
+	return s.run, s.memory.Last()
+}
 
 // Tick looks at the session and acts on what it sees.
 func (s *Session) Tick(now time.Time) {
