@@ -76,5 +76,5 @@ func whyNotUp(status int, screen string) string {
 		return "Its start script cannot run the program behind it. Check that script, or install Claude Code again."
 	}
 	return "It never came up, which is most often due to an option, a settings file or an update. " +
-		"Its own message shows only in a tab; run `claude-rc doctor` in the project's folder."
+		"Run `claude-rc doctor` in the project's folder."
 }

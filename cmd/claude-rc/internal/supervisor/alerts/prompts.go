@@ -28,11 +28,15 @@ func (o Offer) ticket() string {
 func (n *Narrator) Asking(s Scene, v watch.Verdict, offer Offer) {
 	in := &n.trouble
 	gaveUp := slices.ContainsFunc(in.told, func(t topic) bool { return t.kind == notify.GaveUp })
-	if gaveUp || in.asked && offer.ticket() == in.offer.ticket() {
+	tooLate := v.Cause == watch.CauseWaiting && !v.Due.IsZero() && v.Due.Sub(s.Now) < time.Second
+	if gaveUp || tooLate || in.asked && offer.ticket() == in.offer.ticket() {
 		return
 	}
 	if !in.asked || offer.Request != nil { // a request that is withdrawn takes its own message's place
 		in.slot = notify.NewID()
+	}
+	if in.asked && offer.Request != nil { // a new request must not appear under a button that has just been tapped
+		n.unanswered.slot = notify.NewID()
 	}
 	in.asked, in.offer = true, offer
 

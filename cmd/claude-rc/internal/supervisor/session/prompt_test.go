@@ -87,6 +87,26 @@ func TestEachPromptIsAskedAboutAndTheNextAtOnceAfterAnAnswerFromThePhone(t *test
 	}
 }
 
+func TestNobodyIsAskedAsTheRestartBegins(t *testing.T) {
+	s := newSim(t, talkative(func(c *Config) { c.AskAfter = c.Rules.Waiting }), asksApproval)
+	s.pass(3 * time.Minute)
+	s.expect(recovered, "")
+}
+
+func TestNewRequestNeverTakesThePlaceOfAnother(t *testing.T) {
+	ticket := "first"
+	s := newSim(t, talkative(func(c *Config) {
+		c.Offer = func(watch.Observation) alerts.Offer { return alerts.Offer{Request: &order.Offer{Ticket: ticket}} }
+	}), asksApproval)
+	s.pass(3 * time.Minute) // a restart has brought the prompt back
+	first := s.lastAlert()
+	ticket = "second"
+	s.pass(3 * time.Second)
+	if second := s.lastAlert(); first.Offer.Ticket != "first" || second.Offer.Ticket != "second" || second.Slot == first.Slot {
+		t.Errorf("got %+v after %+v", second, first)
+	}
+}
+
 func TestRequestThatIsWithdrawnLosesItsButtons(t *testing.T) {
 	offer := alerts.Offer{Request: &order.Offer{Ticket: "first"}}
 	s := newSim(t, talkative(keepPrompts, func(c *Config) { c.Offer = func(watch.Observation) alerts.Offer { return offer } }), asksApproval)
