@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"path"
@@ -125,6 +127,22 @@ func TestSettingsDecideWhatIsShownAndNoSecretIs(t *testing.T) {
 		sent[0].Topic = ""
 		if whole, _ := json.Marshal(sent); len(sent) != 1 || sent[0].String() != want || strings.Contains(string(whole), "SECRET") {
 			t.Errorf("%+v gives %s, want %q", config, whole, want)
+		}
+	}
+}
+
+func TestServerThatRepeatsARequestGivesNoInputOrTicketAway(t *testing.T) {
+	echo := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		http.Error(w, "Blocked: "+string(body), http.StatusBadRequest)
+	}))
+	defer echo.Close()
+	client := newDesk(t, allButtons).listener.Client
+	client.root.Host = echo.Listener.Addr().String()
+
+	for _, e := range []*notify.Envelope{asking("the input", "Allow once"), envelope(notify.Stalled)} {
+		if failure := client.Channel().Send(t.Context(), e); failure == nil || failure.Cause != "400 Bad Request" {
+			t.Errorf("%s fails with %v", e.Kind, failure)
 		}
 	}
 }

@@ -83,6 +83,10 @@ func (c *Client) publish(ctx context.Context, n notice) error {
 	if p.name != n.name || p.total != len(messages) || p.sent == p.total {
 		*p = progress{name: n.name, total: len(messages)}
 	}
+	refine := refine
+	if len(n.actions) > 0 {
+		refine = refineWithoutBody
+	}
 	for ; p.sent < p.total; p.sent++ {
 		m := messages[p.sent]
 		m.Topic = c.topic
@@ -150,4 +154,11 @@ func refine(failure *notify.SendError, status int, body []byte) {
 	if status == http.StatusTooManyRequests && failure.RetryAfter == 0 {
 		failure.RetryAfter = refill
 	}
+}
+
+// refineWithoutBody keeps only ntfy's own words. A proxy's page may repeat the request, with
+// its tickets and what Claude asks, and an error goes to the log, the history and other channels.
+func refineWithoutBody(failure *notify.SendError, status int, body []byte) {
+	failure.Cause = notify.StatusError(status, "").Cause
+	refine(failure, status, body)
 }
