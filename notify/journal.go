@@ -271,20 +271,21 @@ func (j *journal) queue(store *Store, destination string, limit int) (queue []qu
 		queue = append(queue, a)
 	}
 	if queue = append(queue, missing...); len(queue) == 0 {
-		queue = lackingOffers(known, destination)
+		queue = lackingOffer(known, destination)
 	}
 	return queue[:min(limit, len(queue))], err
 }
 
-// lackingOffers returns the alerts that have gone out without their offers, to be sent again without a sound.
-func lackingOffers(known []snapshot, destination string) (queue []queuedAlert) {
+// lackingOffer returns an alert that has gone out without its offer, to be sent again without a sound.
+// It returns only one, since several could go as a summary, which has no offer.
+func lackingOffer(known []snapshot, destination string) []queuedAlert {
 	for _, c := range known {
 		if d := c.delivery(destination); d.lacksOffer() {
 			c.alert.Level = LevelSilent
-			queue = append(queue, queuedAlert{Alert: c.alert, attempts: d.Attempts, store: c.store, entry: c.of})
+			return []queuedAlert{{Alert: c.alert, attempts: d.Attempts, store: c.store, entry: c.of}}
 		}
 	}
-	return queue
+	return nil
 }
 
 // messages returns those of a series that a destination has, oldest first.

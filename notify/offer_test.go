@@ -142,3 +142,30 @@ func TestOfferFollowsASummaryAndLeavesItUnedited(t *testing.T) {
 		ed.expect(t, "1 2 late alerts from desk!", "2 asks with the input after 1", "3 answered! after 2")
 	})
 }
+
+func TestOffersThatFollowASummaryAreNotSummedUpAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ed := &editor{until: time.Now().Add(time.Hour)}
+		outbox, _ := runOutbox(t, t.TempDir(), nil, ed.channel())
+		other := offering("other")
+		other.Incident, other.Slot = "other", "other"
+		outbox.Post(offering("asks"))
+		outbox.Post(other)
+		time.Sleep(time.Hour + 2*time.Minute)
+		ed.expect(t, "1 2 late alerts from desk!", "2 asks with the input after 1", "3 other with the input after 1")
+	})
+}
+
+func TestQuietSummaryIsNotEditedIntoAnOldMessage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ed := &editor{}
+		outbox, _ := runOutbox(t, t.TempDir(), func(c *notify.OutboxConfig) { c.Quiet.Until = 24 * time.Hour }, ed.channel())
+		outbox.Post(inSlot("asks", notify.LevelNormal))
+		ed.expect(t, "1 asks")
+		ed.until = time.Now().Add(time.Hour)
+		outbox.Post(alert("news"))
+		outbox.Post(inSlot("answered", notify.LevelSilent))
+		time.Sleep(2 * time.Hour)
+		ed.expect(t, "1 asks", "2 2 late alerts from desk after 1")
+	})
+}

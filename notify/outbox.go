@@ -35,6 +35,7 @@ type Outbox struct {
 	OutboxConfig
 	senders    []*sender
 	journal    journal
+	incidents  openIncidents
 	posted     signal
 	closed     chan struct{}
 	saveFailed atomic.Bool
@@ -48,7 +49,7 @@ func NewOutbox(config OutboxConfig) *Outbox {
 		config.Now = time.Now
 	}
 	config.FirstRetry = cmp.Or(config.FirstRetry, time.Second)
-	o := &Outbox{OutboxConfig: config, posted: newSignal(), closed: make(chan struct{})}
+	o := &Outbox{OutboxConfig: config, incidents: openIncidents{onlyAsked: map[string]bool{}}, posted: newSignal(), closed: make(chan struct{})}
 	for _, c := range config.Channels {
 		o.senders = append(o.senders, newSender(o, c))
 	}

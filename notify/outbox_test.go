@@ -161,10 +161,11 @@ func TestSummaryBeginsWithWhatStillNeedsTheUser(t *testing.T) {
 		outbox, _ := runOutbox(t, t.TempDir(), nil, in.channel("a"))
 		outbox.Post(notify.Alert{Time: time.Now(), Kind: notify.Blocked, Incident: "i", Title: "moved on"})
 		outbox.Post(notify.Alert{Time: time.Now(), Kind: notify.Blocked, Incident: "open", Host: "desk", Title: "needs you", Body: "Log in."})
+		outbox.Post(notify.Alert{Time: time.Now(), Kind: notify.Asking, Incident: "prompt", Host: "other", Title: "asks", Body: "It waits."})
 		for range 7 {
 			outbox.Post(alert("noise"))
 		}
-		want := "9 late alerts from desk " + time.Now().Format("15:04") + " needs you\nLog in.\n2 earlier ones"
+		want := fmt.Sprintf("10 late alerts from desk %s needs you\nLog in.\n%[1]s asks\nIt waits.\n2 earlier ones", time.Now().Format("15:04"))
 		time.Sleep(2 * time.Hour)
 		in.expect(t, want)
 	})

@@ -49,10 +49,12 @@ func summarize(backlog []queuedAlert) *Envelope {
 	var rest []queuedAlert
 	for i, p := range backlog {
 		sameIncident := func(later queuedAlert) bool { return later.Incident == p.Incident }
-		if p.Urgency() == Urgent && !slices.ContainsFunc(backlog[i+1:], sameIncident) {
-			e.Alert, lines = p.Alert, append(lines, p.headline(), p.Body)
-		} else {
+		if !p.awaitsUser() || slices.ContainsFunc(backlog[i+1:], sameIncident) {
 			rest = append(rest, p)
+			continue
+		}
+		if lines = append(lines, p.headline(), p.Body); p.Urgency() == Urgent {
+			e.Alert = p.Alert
 		}
 	}
 	if left := len(rest) - summaryLines; left > 0 {

@@ -19,6 +19,7 @@ func TestChannelGetsOnlyItsKindsAndEveryTest(t *testing.T) {
 		tell := func(incident string, kinds ...notify.Kind) {
 			for _, kind := range kinds {
 				outbox.Add(notify.Alert{Time: time.Now(), Kind: kind, Incident: incident, Title: incident + " " + string(kind)})
+				time.Sleep(2 * time.Hour) // A prompt can stand all night.
 			}
 		}
 		tell("answered", notify.Asking, notify.Command, notify.Cleared)

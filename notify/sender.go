@@ -168,7 +168,7 @@ func (s *sender) report(e *Envelope, failure *SendError) {
 
 // address links a message to the earlier ones of its incidents and its slot.
 func (s *sender) address(e *Envelope, covered []queuedAlert) {
-	if e.Slot != "" && e.Urgency() == Silent { // an edit makes no sound
+	if e.Slot != "" && e.Urgency() == Silent && e.Covers == 0 { // An edit makes no sound, and would bury a summary's news.
 		if slot := s.messages(slotOf(e.Alert)); len(slot) > 0 && !slot[len(slot)-1].late {
 			e.Replaces = slot[len(slot)-1].Receipt
 		}

@@ -71,7 +71,7 @@ func (s *Summary) addOpen(in Incident, all []Alert, running []order.Session, now
 		if !wentOn(last, all, running) {
 			s.need(Item{Time: last.Time, Title: last.Label() + " is no longer running", Body: "Its last alert said: " + last.Detail()})
 		}
-	case in.awaitsUser():
+	case last.awaitsUser():
 		s.need(last.item())
 	default:
 		s.Pending = append(s.Pending, last.item())
@@ -124,10 +124,10 @@ func (in Incident) latest() Alert {
 	return in.Opening()
 }
 
-func (in Incident) awaitsUser() bool {
-	last := in.latest()
-	atPrompt := last.Kind == Asking || last.Kind == Stalled && last.Reason == reasonPrompt
-	return atPrompt || last.Kind == GaveUp || last.Urgency() == Urgent
+// awaitsUser reports whether the user is needed for as long as this is its incident's latest alert.
+func (a Alert) awaitsUser() bool {
+	atPrompt := a.Kind == Asking || a.Kind == Stalled && a.Reason == reasonPrompt
+	return atPrompt || a.Kind == GaveUp || a.Urgency() == Urgent
 }
 
 func (in Incident) curedAlone(all []Alert) bool {
