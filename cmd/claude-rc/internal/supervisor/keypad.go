@@ -35,8 +35,6 @@ func dialogOn(screen string) string { return animation.ReplaceAllString(screen, 
 func (s *Supervisor) answerKeypad(ctx context.Context, o order.Order, peer int) order.Reply {
 	if !s.Settings.RemoteKeys {
 		return order.Reply{Text: "The screen and its keys are off. Start this session with --remote-keys to allow them."}
-	} else if o.Origin == order.FromNtfy {
-		return order.Reply{Text: "The screen and its keys are for a private Telegram chat only."}
 	} else if refusal := s.peerRefusal(o, peer); refusal != "" {
 		s.Log.Warn("refused the screen", "peer", peer, "reason", refusal)
 		return order.Reply{Text: refusal}

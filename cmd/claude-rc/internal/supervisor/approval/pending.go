@@ -134,13 +134,16 @@ func (p *prompt) offer() *order.Offer {
 func (p *Pending) Answer(run int, o watch.Observation, press order.Order) order.Reply {
 	p.Observe(run, o)
 	i := slices.IndexFunc(p.prompts, func(q *prompt) bool { return q.answerable() && q.ticket == press.Ticket })
-	if i < 0 || press.Run != run || !atPrompt(o) {
+	legible := o.Legibility == watch.Understood
+	if i < 0 || press.Run != run || legible && !atPrompt(o) {
 		return order.Reply{Text: "That request is no longer open here, so nothing was done."}
 	}
 	q := p.prompts[i]
 	offer := q.offer()
 	button := slices.IndexFunc(offer.Choices, func(c order.Choice) bool { return c.Key == press.Key })
 	switch asked, isPlan := q.request.(plan); {
+	case !legible:
+		return order.Reply{Text: "Claude's status cannot be read just now, so nothing was done. Try again.", Offer: offer}
 	case button < 0:
 		return order.Reply{Text: "That button is used up, so nothing was done.", Offer: offer}
 	case o.Now.Sub(o.Terminal.LastKey) < keyTime:

@@ -126,7 +126,9 @@ func TestTornStatusOnlyPutsTheAnswerOff(t *testing.T) {
 	hook := l.ask("one")
 	offer := l.after(40*ms, watch.Waiting).after(time.Minute).offers("one")
 	l.o.Legibility = watch.Garbled
-	l.press(offer, "Deny", "nothing was done")
+	if l.press(offer, "Deny", "nothing was done").Offer == nil {
+		t.Fatal("the reply has no offer, so the phone withdraws the buttons")
+	}
 	l.o.Legibility = watch.Understood
 	l.press(offer, "Deny", "Denied")
 	l.hook(hook, deny)
