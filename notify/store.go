@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
@@ -28,7 +29,26 @@ type Store struct {
 }
 
 // Close closes the store.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error {
+	if current, _ := os.Stat(s.path); s.file != nil && !os.SameFile(current, s.file) {
+		s.keepLog()
+	}
+	return s.db.Close()
+}
+
+// keepLog keeps SQLite from deleting the log as it closes. It does that by name
+// for a file that it has read as empty, and the name may now be a new history's.
+func (s *Store) keepLog() {
+	conn, err := s.db.Conn(context.Background())
+	if err != nil {
+		return
+	}
+	defer conn.Close()
+	_ = conn.Raw(func(raw any) error {
+		_, err := raw.(sqlite.FileControl).FileControlPersistWAL("main", 1)
+		return err
+	})
+}
 
 // transact runs a write. Once a write has given up on another process's lock, the
 // next ones do not wait for it, so that a lock which stays does not delay every alert.

@@ -71,3 +71,25 @@ func TestStats(t *testing.T) {
 		t.Errorf("got %v, want %s", got, want)
 	}
 }
+
+func TestClosingAnEmptiedHistoryLeavesTheLogOfTheNewOne(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "history.db")
+	open := func() *notify.Store {
+		store, err := notify.Open(path)
+		must(t, err)
+		t.Cleanup(func() { _ = store.Close() })
+		return store
+	}
+	must(t, open().Close())
+	old := open()
+	must(t, os.Truncate(path, 0))
+	_, err := old.List(notify.Query{})
+	renewed, err := old.Renew(err)
+	must(t, err)
+	defer renewed.Close()
+	_, err = renewed.Add(nil, alert("new"))
+	must(t, err)
+	if _, err := os.Stat(path + "-wal"); err != nil {
+		t.Errorf("other processes cannot see what is written: %v", err)
+	}
+}
