@@ -60,6 +60,7 @@ func (o *Outbox) Try(ctx context.Context, a Alert) (deliveries []Delivery) {
 		}
 		return !slices.ContainsFunc(deliveries, func(d Delivery) bool { return d.State == Queued && d.Error == "" })
 	})
+	o.save() // The sender may not have done so yet, and the caller may read the history next.
 	slices.SortFunc(deliveries, func(a, b Delivery) int { return cmp.Compare(a.Channel, b.Channel) })
 	return deliveries
 }
