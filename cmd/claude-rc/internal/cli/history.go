@@ -208,12 +208,17 @@ func noteCut(out io.Writer, l notify.Listing) {
 
 // followAfter shows the alerts that come after the given ones, until ctx is done.
 func (f *historyFlags) followAfter(ctx context.Context, r *historyReader, alerts []notify.Alert, show func([]notify.Alert) error) (err error) {
-	for next := f.query; err == nil && ctx.Err() == nil; {
+	var last notify.Alert
+	for next, store := f.query, r.store; err == nil && ctx.Err() == nil; {
 		if len(alerts) > 0 {
-			next.AfterID, next.Limit = alerts[len(alerts)-1].ID, 0
+			last = alerts[len(alerts)-1]
+			next.AfterID, next.Limit = last.ID, 0
 		}
 		time.Sleep(followInterval)
-		if alerts, err = r.list(next); err == nil {
+		if alerts, err = r.list(next); r.store != store && last.ID != 0 { // A new history begins its ids again.
+			next.AfterID, next.Since, alerts = 0, last.Time.Add(time.Millisecond), nil
+		}
+		if store = r.store; err == nil {
 			alerts = settled(alerts, time.Now())
 			err = show(alerts)
 		}

@@ -6,11 +6,13 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -158,6 +160,21 @@ func TestLockedHistoryHoldsUpNoAlertForLong(t *testing.T) {
 	refuseAll(w, http.StatusBadGateway)
 	tab.Phone("/exit")
 	tab.AwaitScreen("alerts neither sent nor stored: 1 for telegram")
+}
+
+func TestFollowerGoesOnWithANewHistory(t *testing.T) {
+	w := world(t)
+	w.Run("test")
+	follower := w.NewTab("desk").Start(rig.Program, "history", "--follow")
+	follower.AwaitScreen("Alerts reach you here.")
+	rig.Must(t, os.Truncate(w.Path("history.db"), 0))
+	follower.AwaitScreen("the history was damaged")
+	store, err := notify.Open(w.Path("history.db"))
+	rig.Must(t, err)
+	defer store.Close()
+	_, err = store.Add(nil, notify.Alert{Time: time.Now(), Kind: notify.Test, Incident: "new", Body: "The first of the new history."})
+	rig.Must(t, err)
+	follower.AwaitScreen("The first of the new history.")
 }
 
 func TestHistoryViews(t *testing.T) {
