@@ -233,10 +233,11 @@ func TestEachButtonWorksOnce(t *testing.T) {
 	// The server replays all four on the next connection.
 	stop()
 	d.listen()
-	second := d.send(asking("input", "Allow once"))[0]
-	reply := d.Press(second, "Allow once", "")
-	if reply.Text != "did answer" {
-		t.Errorf("a replay was answered: %s", reply)
+	d.send(asking("input", "Allow once"))
+	d.Press(d.Await(first, "[Allow once]"), "Allow once", "did answer")
+	// The last reply comes again if the stop has cut off the server's answer to it.
+	if all := fmt.Sprint(d.Messages()); strings.Count(all, "used up") > 3 {
+		t.Errorf("a replay was answered: %s", all)
 	}
 	d.expectOrders("ntfy wait:7-tab:1:i:", "ntfy restart:7-tab:1:i:", "ntfy answer:7-tab:1:request:0.0")
 }
