@@ -63,7 +63,7 @@ type picker func(sessions []order.Session, name string) ([]order.Session, error)
 // orderCommand returns a command that gives an order, and fails unless each session carries it out.
 func orderCommand(verb order.Verb, use, short string, pick picker) *cobra.Command {
 	return &cobra.Command{
-		Use: use, Short: short, Args: cobra.MaximumNArgs(1),
+		Use: use, Short: short, Args: notAPrompt(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			tabs, err := sockets()
 			if err != nil {

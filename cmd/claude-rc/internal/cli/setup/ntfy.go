@@ -61,7 +61,7 @@ func (s *Setup) offerButtons(ctx context.Context) error {
 	if settings.Commands {
 		present = "yes"
 	}
-	s.say("Alerts can have buttons, such as Restart and Wait. Whoever can read the topic can press them.")
+	s.say("Alerts can have buttons, such as Restart and Wait.\nWhoever can read the topic can press them.")
 	err := s.askUntilAccepted(s.askShown, "Buttons? yes or no, or Enter for "+present, func(answer string) error {
 		wanted, understood := map[string]bool{"": settings.Commands, "y": true, "yes": true, "n": false, "no": false}[strings.ToLower(answer)]
 		if !understood {
@@ -76,9 +76,9 @@ func (s *Setup) offerButtons(ctx context.Context) error {
 	}
 
 	if settings.Approve {
-		s.say("ntfy.approve is on, so whoever can read the topic can also see and answer what Claude asks.")
+		s.say("ntfy.approve is on, so whoever can read the topic can also see and answer\nwhat Claude asks.")
 	} else if settings.Commands {
-		s.say("For buttons that answer Claude's prompts, set approve = true under [ntfy], and start with --remote-approve.")
+		s.say("For buttons that answer Claude's prompts, set approve = true under [ntfy],\nand start with --remote-approve.")
 	}
 	if settings.HasButtons() {
 		s.tryButtons(ctx)
