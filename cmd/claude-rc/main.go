@@ -1,3 +1,6 @@
+// An idle tab would otherwise read its cgroup's CPU limit each time it wakes.
+//go:debug updatemaxprocs=0
+
 // Command claude-rc runs Claude Code with Remote Control in this terminal tab,
 // brings the conversation back when it stalls, and tells your phone.
 package main

@@ -75,7 +75,7 @@ func (b *Bot) pollWhileHolder(ctx context.Context, substitute bool) {
 	beside.Go(func() {
 		defer stop()
 		for ours := true; ours; ours, substitute = b.Seat.try() {
-			interval := lockInterval
+			interval := holderInterval
 			if substitute {
 				interval = substituteInterval
 			}

@@ -15,9 +15,10 @@ import (
 )
 
 const (
-	// lockInterval is how often a process looks at the lock, and substituteInterval
-	// how often while it polls in place of a stopped one.
-	lockInterval       = 2 * time.Second
+	// lockInterval is how often a process that waits looks at the lock. One that polls in place of
+	// a stopped one must make way soon. Any other poller has only to notice that the file was deleted.
+	lockInterval       = 3 * time.Second
+	holderInterval     = 15 * time.Second
 	substituteInterval = time.Second / 4
 	// handoverTime is how long a poller waits for its substitute to make way.
 	handoverTime = 3 * time.Second
