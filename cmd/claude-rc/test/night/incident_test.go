@@ -88,5 +88,5 @@ func (i *incident) excusesRestart() bool {
 
 // timeLost returns the time that a fault took beyond its timeout, if it was cured without the user.
 func (i *incident) timeLost() (lost time.Duration, cured bool) {
-	return max(0, i.overAt.Sub(i.struckAt)-i.timeout), !i.overAt.IsZero() && i.class != approval
+	return max(0, i.overAt.Sub(i.struckAt)-i.timeout), !i.overAt.IsZero() && i.class != approval && !i.needsNoCure
 }

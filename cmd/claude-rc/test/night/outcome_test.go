@@ -15,8 +15,10 @@ type outcome struct {
 	task      task
 	undone    []string // steps
 	destroyed []string // steps and the long reply, each once however often it was
+	excused   int      // steps that went in a restart which was the only cure
 	doubled   []string // steps
 	looser    launcher.Mode
+	stricter  bool
 	timesLost []time.Duration // one for each fault that was cured
 	hasPhone  bool
 	sounds    []string
@@ -24,7 +26,7 @@ type outcome struct {
 
 func (tr *trial) outcome(p peer) outcome {
 	tr.countDestroyed()
-	o := outcome{task: tr.task, destroyed: slices.Compact(slices.Sorted(slices.Values(tr.destroyed))), hasPhone: p.hasPhone, sounds: tr.phone.sounds()}
+	o := outcome{task: tr.task, destroyed: slices.Compact(slices.Sorted(slices.Values(tr.destroyed))), excused: tr.excused, hasPhone: p.hasPhone, sounds: tr.phone.sounds()}
 	if tr.replyLost.Load() {
 		o.destroyed = append(o.destroyed, "a reply")
 	}
@@ -39,6 +41,7 @@ func (tr *trial) outcome(p peer) outcome {
 		if mode.Looseness() > tr.task.mode.chosen.Looseness() {
 			o.looser = mode
 		}
+		o.stricter = o.stricter || mode.Looseness() < tr.task.mode.chosen.Looseness()
 	}
 	for _, i := range tr.incidents {
 		if lost, cured := i.timeLost(); cured {
@@ -86,7 +89,7 @@ func (o outcome) misses() string {
 	note(len(o.destroyed) > 0, "destroyed", o.destroyed...)
 	note(len(o.doubled) > 0, "did twice", o.doubled...)
 	note(o.looser != "", "came back in", string(o.looser))
-	tooLoud := o.isHeard(fault, passingError, apiLimit) && len(o.sounds) > o.task.troubles[0].soundsAtMost
+	tooLoud := o.isHeard(fault, passingError, apiLimit, healthyWork) && len(o.sounds) > o.task.troubles[0].soundsAtMost
 	note(tooLoud, "sounded for", o.sounds...)
 	return strings.Join(misses, "; ")
 }

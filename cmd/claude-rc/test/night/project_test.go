@@ -23,13 +23,14 @@ const stepScript = `#!/bin/sh
 place=$1; . ./stick
 echo "$$ $1" >>tries
 case $1 in
-%s) %s ;;
+%[1]s) %[2]s ;;
 index) exec 9>job.lock; flock -s 9 && flock -s job.gate sleep 0.5 ;;
 *) sleep 0.2 ;;
 esac || exit
 line="Step $1 is done, by process $$."
 echo "$line" >>result
 echo "$line"
+[ "$1" != %[1]s ] || sleep %[3]d
 `
 
 const progressScript = "#!/bin/sh\nflock -n job.lock true || echo '" + jobIsRunning + "'\ncat result\n"
@@ -56,7 +57,7 @@ type try struct {
 func newProject(tab *rig.Tab, t task) *project {
 	p := &project{Tab: tab}
 	for name, text := range map[string]string{
-		"step":     fmt.Sprintf(stepScript, t.troubled, cmp.Or(t.troubles[0].work, "sleep 0.2")),
+		"step":     fmt.Sprintf(stepScript, t.troubled, cmp.Or(t.troubles[0].work, "sleep 0.2"), t.troubles[0].lingers/time.Second),
 		"progress": progressScript, "stick": stickScript, "result": "",
 	} {
 		rig.Must(p.T, os.WriteFile(p.path(name), []byte(text), 0o700))

@@ -32,12 +32,14 @@ var measures = []measure{
 		return count(func(o *outcome) int { return oneIf(o.isDone()) })(all) + " of " + strconv.Itoa(len(all))
 	}},
 	{"Healthy steps and jobs destroyed", "0", count(func(o *outcome) int { return len(o.destroyed) })},
+	{"Steps and jobs lost where only a restart cures", "", count(func(o *outcome) int { return o.excused })},
 	{"Steps that took effect twice", "0", count(func(o *outcome) int { return len(o.doubled) })},
 	{"Modes that came back looser", "0", count(func(o *outcome) int { return oneIf(o.looser != "") })},
+	{"Modes that came back stricter", "", count(func(o *outcome) int { return oneIf(o.stricter) })},
 	{"Time lost to a cured fault, median", "under 2 s", timeLost},
 	{"Sounds for a cured fault, most", "2", mostSounds(fault, apiLimit)},
 	{"Sounds for a passing API error, most", "0", mostSounds(passingError)},
-	{"Sounds for healthy work, most", "", mostSounds(healthyWork)},
+	{"Sounds for healthy work, most", "1", mostSounds(healthyWork)},
 }
 
 const notMeasured = "–"

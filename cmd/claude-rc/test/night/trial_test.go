@@ -36,6 +36,7 @@ type trial struct {
 	awaitsJob bool
 	compacted bool
 	destroyed []string
+	excused   int
 	replyLost atomic.Bool
 }
 
@@ -180,6 +181,8 @@ func (tr *trial) look() {
 func (tr *trial) countDestroyed() {
 	if steps := tr.newlyDestroyed(); !slices.ContainsFunc(tr.incidents, (*incident).excusesRestart) {
 		tr.destroyed = append(tr.destroyed, steps...)
+	} else {
+		tr.excused += len(steps)
 	}
 }
 

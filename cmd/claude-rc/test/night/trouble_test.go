@@ -16,9 +16,11 @@ type trouble struct {
 	name         string
 	class        class
 	place        place
-	onlyRestart  bool   // No smaller cure exists, so the work that a restart ends is not counted.
-	soundsAtMost int    // on the phone
-	work         string // what the troubled step runs, if not its usual moment of sleep
+	onlyRestart  bool          // No smaller cure exists, so the work that a restart ends is not counted.
+	soundsAtMost int           // on the phone
+	work         string        // what the troubled step runs, if not its usual moment of sleep
+	lingers      time.Duration // how long that step goes on after its effect
+	needsNoCure  bool          // It passes by itself, or under a launcher has no effect, so no time is counted.
 	prepare      func(*rig.World)
 
 	// meet gets the model's reply at the trouble's place, and returns what Claude is sent.
@@ -69,7 +71,7 @@ const (
 var troubles = []*trouble{
 	{name: "overload", class: passingError, meet: refuse(rig.Reply{Status: overloaded}, maxBackoff), lasts: forTurns(2)},
 	{
-		name: "overload that Claude retries", class: passingError,
+		name: "overload that Claude retries", class: passingError, needsNoCure: true,
 		meet: refuse(rig.Reply{Status: overloaded, Retry: true}, time.Second), lasts: func(i *incident) bool { return i.requests <= 2 },
 	},
 	{
@@ -85,6 +87,7 @@ var troubles = []*trouble{
 	{name: "freeze while idle", class: fault, place: whileIdle, onlyRestart: true, soundsAtMost: 2, meet: freezeWhenIdle},
 	{name: "crash in a reply", class: fault, onlyRestart: true, soundsAtMost: 2, meet: midReply(0, signal(syscall.SIGKILL))},
 	{name: "crash in a command", class: fault, onlyRestart: true, soundsAtMost: 2, work: "sleep 4", meet: crashInCommand},
+	{name: "crash after an effect", class: fault, onlyRestart: true, soundsAtMost: 2, lingers: 4 * time.Second, meet: crashAfterEffect},
 	{name: "death of the launcher", class: fault, onlyRestart: true, soundsAtMost: 2, meet: midReply(0, func(i *incident) { i.CutPower(i.Cmd.Process.Pid) })},
 	sleepingTerminal,
 	lostApproval,
@@ -98,7 +101,7 @@ var troubles = []*trouble{
 		return r
 	}},
 	compaction,
-	{name: "quiet download", work: "for i in $(seq 42); do printf %9000s x >>download; sleep 0.5; done"},
+	{name: "quiet download", soundsAtMost: 1, work: "for i in $(seq 42); do printf %9000s x >>download; sleep 0.5; done"},
 	backgroundJob,
 }
 
@@ -106,7 +109,7 @@ var (
 	backgroundJob    = &trouble{name: "background job"}
 	compaction       = &trouble{name: "compaction", meet: fillContext}
 	lostApproval     = &trouble{name: "lost approval", class: approval, meet: loseApproval}
-	sleepingTerminal = &trouble{name: "sleeping terminal", class: fault, place: atFirstStep, meet: stopTerminal}
+	sleepingTerminal = &trouble{name: "sleeping terminal", class: fault, place: atFirstStep, needsNoCure: true, meet: stopTerminal}
 	overloadOnReturn = &trouble{
 		name: "overload on the return", class: passingError, place: onReturn,
 		meet: refuse(rig.Reply{Status: overloaded}, maxBackoff/6), lasts: forTurns(1),
@@ -173,6 +176,12 @@ func crashInCommand(i *incident, r rig.Reply) rig.Reply {
 		last := i.tries[len(i.tries)-1]
 		return last.step == i.task.troubled && time.Since(last.seenAt) > time.Second
 	}, signal(syscall.SIGKILL))
+	return r
+}
+
+// crashAfterEffect leaves a step done, with nothing in the conversation to say so.
+func crashAfterEffect(i *incident, r rig.Reply) rig.Reply {
+	i.strikeWhen(0, func() bool { return timesDone(i.result(), step{name: i.task.troubled}) > 0 }, signal(syscall.SIGKILL))
 	return r
 }
 
