@@ -50,7 +50,7 @@ test-race:
 	CGO_ENABLED=1 $(TEST) -p 2 -race -short -parallel 6 ./...
 
 test-real: build $(REAL_CLAUDE) $(OLD_CLAUDE)
-	$(REAL) -parallel 2 -run '^TestReal' $(TESTS)/e2e
+	$(REAL) -parallel 3 -timeout 15m -run '^TestReal' $(TESTS)/e2e
 
 .build/claude-code-%/package/claude:
 	mkdir -p .build/claude-code-$*
@@ -59,7 +59,7 @@ test-real: build $(REAL_CLAUDE) $(OLD_CLAUDE)
 
 # test-real runs a spread of the permission modes' matrix. This runs every cell.
 test-modes: build $(REAL_CLAUDE)
-	$(REAL) -parallel 2 -timeout 30m -run '^TestRealModeMatrix' $(TESTS)/e2e -all-modes
+	$(REAL) -parallel 3 -timeout 30m -run '^TestRealModeMatrix' $(TESTS)/e2e -all-modes
 
 # record writes the files that the tests of watch read, from sessions of the real Claude Code.
 record: build $(REAL_CLAUDE) $(OLD_CLAUDE)
@@ -93,7 +93,7 @@ test-dist: dist
 
 lint:
 	golangci-lint run ./...
-	GOOS=darwin golangci-lint run ./launcher/... $(INTERNAL)/supervisor/control/...
+	GOOS=darwin golangci-lint run ./launcher/... ./notify/bot $(INTERNAL)/supervisor/control $(INTERNAL)/supervisor/record
 	actionlint .github/workflows/*.yml
 
 vet:

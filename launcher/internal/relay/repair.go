@@ -16,7 +16,7 @@ func (t *Terminal) Identity() (device uint64, settings unix.Termios, ok bool) {
 		return 0, settings, false
 	}
 	foreground, err := unix.IoctlGetInt(t.in, unix.TIOCGPGRP)
-	return uint64(stat.Rdev), *t.original, err != nil || foreground == unix.Getpgrp() //nolint:unconvert // it is narrower on macOS
+	return uint64(stat.Rdev), *t.original, err != nil || foreground == unix.Getpgrp() //nolint:unconvert,nolintlint // it is narrower on macOS
 }
 
 // Repair undoes what a killed program has left on the terminal, given the settings that it had found.

@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -19,6 +21,9 @@ import (
 	"claude-rc/notify/telegram"
 	"claude-rc/notify/telegram/telegramtest"
 )
+
+// clockTime matches what depends on the time zone.
+var clockTime = regexp.MustCompile(`[A-Z][a-z]{2} \d\d:\d\d`)
 
 // A chatLog writes down the replies to commands, and stands for sessions that have stopped answering.
 type chatLog struct {
@@ -48,6 +53,24 @@ func (*chatLog) Give(context.Context, order.Order) (order.Reply, error) {
 	return order.Reply{}, errors.New("gone")
 }
 
+// nightOfAlerts returns a history with one restart and one finished task.
+func nightOfAlerts(t *testing.T, dir string) *notify.Store {
+	store, err := notify.Open(filepath.Join(dir, "history.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { store.Close() })
+	at := time.Now().Add(-time.Hour)
+	if _, err := store.Add(nil,
+		notify.Alert{Time: at, Project: "api", Incident: "1", Kind: notify.Crashed, Title: "api crashed on desk"},
+		notify.Alert{Time: at, Project: "api", Incident: "1", Kind: notify.Resumed, Title: "api is back on desk", Loss: "a background job"},
+		notify.Alert{Time: at, Project: "api", Incident: "2", Kind: notify.Finished, Title: "api finished after 42m on desk"},
+	); err != nil {
+		t.Fatal(err)
+	}
+	return store
+}
+
 func TestPhoneWording(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		chat, dir := &chatLog{sessions: []order.Session{
@@ -55,8 +78,10 @@ func TestPhoneWording(t *testing.T) {
 			{Project: "api", Name: "api-2", State: "waiting", WaitingFor: "permission prompt", Link: "up", SinceProgress: 45, Next: "nothing until you answer it"},
 			{Project: "app", State: "idle", Link: "up", SinceProgress: 600, Restarts: 1, Next: "keep watching", Older: true},
 		}}, t.TempDir()
+		store := nightOfAlerts(t, dir)
 		server := remote.NewServer(remote.Config{
 			Transport: chat, Sessions: chat, Claims: remote.NewClaims(dir), Pace: notify.NewPace(dir, notify.Channel{}), Log: slog.New(slog.DiscardHandler),
+			History: store.List,
 		})
 		go server.Run(t.Context())
 		send := func(commands ...string) {
@@ -67,7 +92,7 @@ func TestPhoneWording(t *testing.T) {
 				synctest.Wait()
 			}
 		}
-		send("help", "status", "status other", "pause", "pause api", "pause all", "resume", "restart api", "say", "say run the tests", "screen api", "open", "stop")
+		send("help", "history", "history other", "status", "status other", "pause", "pause api", "pause all", "resume", "restart api", "say", "say run the tests", "screen api", "open", "stop")
 		chat.sessions = chat.sessions[1:]
 		send("stop")
 		for _, press := range []struct {
@@ -87,7 +112,7 @@ func TestPhoneWording(t *testing.T) {
 			})
 			synctest.Wait()
 		}
-		wording.Check(t, "The phone's own replies", chat.String())
+		wording.Check(t, "The phone's own replies", clockTime.ReplaceAllString(chat.String(), "Thu 23:00"))
 	})
 }
 

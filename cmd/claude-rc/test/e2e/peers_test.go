@@ -81,14 +81,14 @@ func TestPeerNtfyButtons(t *testing.T) {
 }
 
 func TestPeerDesktop(t *testing.T) {
-	w := world(t, "no_desktop=", "waiting_timeout=1s")
+	w := world(t, "no_desktop=", "busy_timeout=1s")
 	w.Env["DBUS_SESSION_BUS_ADDRESS"], w.Env["DISPLAY"] = peer(t, "DBUS_SESSION_BUS_ADDRESS"), peer(t, "DISPLAY")
 	daemon, err := strconv.Atoi(peer(t, "PEER_DUNST_PID"))
 	rig.Must(t, err)
 
 	// While the daemon is frozen, the recovery and the other channel go on.
 	rig.Must(t, syscall.Kill(daemon, syscall.SIGSTOP))
-	tab := w.Open("<b>&한글", "do ask")
+	tab := w.Open("<b>&한글", "do hang")
 	w.AwaitMessage(0, "is back")
 	rig.Must(t, syscall.Kill(daemon, syscall.SIGCONT))
 

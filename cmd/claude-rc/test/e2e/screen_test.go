@@ -2,10 +2,12 @@ package e2e
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"claude-rc/cmd/claude-rc/internal/supervisor/control"
 	"claude-rc/cmd/claude-rc/test/rig"
+	"claude-rc/cmd/claude-rc/test/wording"
 	"claude-rc/notify/order"
 )
 
@@ -33,6 +35,28 @@ func TestKeyWorksOnceAndOnlyOnTheDialogThatWasSeen(t *testing.T) {
 	history := w.AwaitKinds("command command command")
 	contains(t, history[1].Text, "Pressed enter")
 	contains(t, history[2].Text, "Pressed esc")
+}
+
+func TestKeypadWording(t *testing.T) {
+	w := world(t, "remote_keys=true")
+	tab := w.Open("app", "do ask first; ask second; ask third")
+	awaitState(w, "app", "waiting")
+	first := ask(w, "/screen", "Do you want to proceed?")
+	second := press(w, first, "Enter", "second")
+	press(w, first, "Enter", "used up")
+	tab.Phone("deny")
+	tab.AwaitEvent("asked", 3)
+	refusal := press(w, second, "Enter", "The screen has changed")
+
+	var replies strings.Builder
+	replies.WriteString("/screen, then Enter, the same button again, and a key after the prompt was answered elsewhere\n")
+	for _, m := range w.Telegram.Messages()[:refusal.ID] {
+		if len(m.Buttons) > 0 || strings.Contains(m.Text, "Do you want to proceed?") {
+			m.Text = "(the screen, and its keys)"
+		}
+		fmt.Fprintln(&replies, "   ", m.Text)
+	}
+	wording.Check(t, "The screen and its keys", replies.String())
 }
 
 func TestEachSessionEnforcesItsOwnRemoteKeys(t *testing.T) {
