@@ -14,11 +14,13 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -35,6 +37,12 @@ var (
 
 // Main builds the programs and runs the tests. RIG_PROGRAM names a claude-rc to use instead.
 func Main(m *testing.M) {
+	// A signal that is ignored here, as under nohup, would be ignored in every tab. One that is caught is not.
+	for _, sig := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(sig) {
+			signal.Notify(make(chan os.Signal, 1), sig)
+		}
+	}
 	dir, err := os.MkdirTemp("", "rig")
 	if err != nil {
 		panic(err)
