@@ -39,7 +39,7 @@ func TestFinishedIsTold(t *testing.T) {
 			w := world(t, "finished_after="+c.after)
 			w.Open("api", c.script)
 			contains(t, w.AwaitMessage(0, "api finished after ").Text, "waiting for your next message")
-			equal(t, "history", w.Kinds(), c.kinds)
+			historyIs(w, c.kinds)
 		})
 	}
 }

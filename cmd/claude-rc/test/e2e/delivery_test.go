@@ -49,7 +49,7 @@ func TestAnotherTabPollsInPlaceOfAStoppedOne(t *testing.T) {
 	awaitState(w, "first", "idle")
 	ask(w, "/resume app", "app: Automatic restarts are on")
 	ask(w, "/screen other", "This is the screen")
-	equal(t, "history", w.Kinds(), "command command command command")
+	historyIs(w, "command command command command")
 
 	// The first has its place back, so a third takeover is needed.
 	stopTab(first)
@@ -89,8 +89,8 @@ func TestCommandsAndTheHistoryOutliveTheHomeFolder(t *testing.T) {
 	ask(w, "/pause other", "Automatic restarts are off")
 	tab.Phone("hello again")
 	w.AwaitMessage(0, "is fine again")
-	equal(t, "history", w.Kinds("--project", "app"), "blocked cleared")
-	equal(t, "history", w.Kinds("--project", "other"), "command")
+	historyIs(w, "blocked cleared", "--project", "app")
+	historyIs(w, "command", "--project", "other")
 }
 
 func TestHistoryCatchesUpAfterALock(t *testing.T) {

@@ -28,6 +28,13 @@ func equal[T comparable](t testing.TB, what string, got, want T) {
 	}
 }
 
+// historyIs waits for the history to grow to those kinds, since a reply or a screen can be ahead of its record.
+func historyIs(w *rig.World, kinds string, args ...string) {
+	w.T.Helper()
+	w.AwaitKinds(kinds, args...)
+	equal(w.T, "history", w.Kinds(args...), kinds)
+}
+
 func contains(t testing.TB, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
@@ -76,5 +83,5 @@ func awaitStillness(w *rig.World, d time.Duration) {
 func leftAlone(tab *rig.Tab, kinds string) {
 	tab.T.Helper()
 	equal(tab.T, "starts", tab.Starts(), 1)
-	equal(tab.T, "history", tab.Kinds(), kinds)
+	historyIs(tab.World, kinds)
 }

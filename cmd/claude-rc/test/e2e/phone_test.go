@@ -122,7 +122,7 @@ func TestOnlyTheOwnersFreshWordIsObeyed(t *testing.T) {
 	w.AwaitMessage(0, "is back")
 	w.Telegram.Repeat(restart)
 	ask(w, "/help", "/pause")
-	equal(t, "history", w.Kinds(), "blocked command killed resumed")
+	historyIs(w, "blocked command killed resumed")
 }
 
 func TestSessionHoldsAnOrderAgainstItsOwnPairingAndAge(t *testing.T) {
@@ -193,7 +193,7 @@ func TestConflictIsReportedOnceAndAlertsGoOn(t *testing.T) {
 	rig.Await(t, "more conflicts", func() bool { return len(conflicts) >= 3 })
 	tab.Phone("do ask")
 	w.AwaitMessage(0, "is back")
-	equal(t, "history", w.Kinds(), "blocked "+recovered)
+	historyIs(w, "blocked "+recovered)
 }
 
 func TestTenSessionsShareOneBot(t *testing.T) {

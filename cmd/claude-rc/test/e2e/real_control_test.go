@@ -16,5 +16,5 @@ func TestRealStopEndsTheTurnAndANoteBeginsTheNext(t *testing.T) {
 	ask(w, "/say try ANOTHER-WAY", "app: Your note has arrived.")
 	contains(t, model.AwaitRequest("ANOTHER-WAY", 1).Last, "The user sent this from their phone")
 	tab.AwaitScreen("Nothing to do.")
-	equal(t, "history", w.Kinds(), "command command")
+	historyIs(w, "command command")
 }

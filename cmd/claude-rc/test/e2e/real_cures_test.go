@@ -271,7 +271,7 @@ func TestRealPromptThatIsTooLongIsNotRetried(t *testing.T) {
 	sent := len(model.Requests(""))
 	awaitStillness(w, 3*time.Second) // a passing error would have had three tries
 	equal(t, "requests", len(model.Requests("")), sent)
-	equal(t, "history", w.Kinds(), "blocked")
+	historyIs(w, "blocked")
 }
 
 func TestRealWrapperWithItsOwnFolderIsFollowed(t *testing.T) {

@@ -116,7 +116,7 @@ func TestRealAlertedAndNotKilled(t *testing.T) {
 			w.Open("app", "hello")
 			equal(t, "reason", w.AwaitKinds("blocked")[0].Reason, reason)
 			awaitStillness(w, 10*time.Second)
-			equal(t, "history", w.Kinds(), "blocked")
+			historyIs(w, "blocked")
 		})
 	}
 }

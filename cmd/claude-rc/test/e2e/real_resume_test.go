@@ -104,7 +104,7 @@ func TestRealDialogAtAResume(t *testing.T) {
 	blocked := w.AwaitMessage(w.AwaitMessage(0, "was killed").ID, "dialog")
 	kinds := w.Kinds()
 	awaitStillness(w, 14*time.Second)
-	equal(t, "history", w.Kinds(), kinds)
+	historyIs(w, kinds)
 	contains(t, kinds, "command killed blocked")
 
 	w.Telegram.Say("/screen")

@@ -84,7 +84,7 @@ func TestRealUnansweredPromptIsKilledAndResumed(t *testing.T) {
 
 	tab.Submit("/exit")
 	equal(t, "status", tab.Exit(), 0)
-	equal(t, "history", w.Kinds(), recovered)
+	historyIs(w, recovered)
 	asItWas(tab)
 }
 
@@ -95,7 +95,7 @@ func TestRealHangingEveryTimeEndsInGivingUp(t *testing.T) {
 	kinds := strings.Repeat(recovered+" ", 5) + "gave_up"
 	w.AwaitKinds(kinds)
 	awaitStillness(w, 7*time.Second)
-	equal(t, "history", w.Kinds(), kinds)
+	historyIs(w, kinds)
 	model.AwaitRequest(resumePrompt, 1)
 }
 
@@ -244,7 +244,7 @@ func TestRealButtons(t *testing.T) {
 	stalled := w.AwaitMessage(0, "stalled")
 	w.Telegram.Press(telegramtest.Owner, stalled, "Wait 15 min")
 	awaitStillness(w, 24*time.Second)
-	equal(t, "history", w.Kinds(), "stalled command")
+	historyIs(w, "stalled command")
 
 	w.Telegram.Press(telegramtest.Owner, stalled, "Restart now")
 	history := w.AwaitKinds("stalled command command killed resumed")

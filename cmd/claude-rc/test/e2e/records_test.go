@@ -104,7 +104,7 @@ func TestRunningTabsTellOfACutOffOnce(t *testing.T) {
 	rig.Await(t, "the mention", func() bool { return strings.Contains(again.Output(), "app was cut off at work in this folder") })
 	lacks(t, firstCommand(again), "--resume")
 	awaitStillness(w, 2*time.Second)
-	equal(t, "history", w.Kinds(), "cut_off")
+	historyIs(w, "cut_off")
 }
 
 func TestRacingResumesRunOneClaude(t *testing.T) {
@@ -242,8 +242,8 @@ func TestSameFailedStartWithNoTerminalIsToldOnce(t *testing.T) {
 	for range 3 {
 		equal(t, "the status", w.Run("do fail-start").Status, 1)
 	}
-	equal(t, "history", w.Kinds(), "ended")
+	historyIs(w, "ended")
 	equal(t, "records", len(w.Records()), 0)
 	w.Run("--verbose", "do fail-start")
-	equal(t, "history after another failure", w.Kinds(), "ended ended")
+	historyIs(w, "ended ended")
 }

@@ -110,7 +110,7 @@ func TestHangingEveryTimeEndsInGivingUp(t *testing.T) {
 	kinds := strings.Repeat(recovered+" ", 5) + "gave_up"
 	w.AwaitKinds(kinds)
 	awaitStillness(w, 3*time.Second)
-	equal(t, "history", w.Kinds(), kinds)
+	historyIs(w, kinds)
 	equal(t, "starts", tab.Starts(), 6)
 	equal(t, "survivors", len(tab.Survivors()), 1)
 }
@@ -203,7 +203,7 @@ func TestLoginThatComesBackRestarts(t *testing.T) {
 	w.Write(marker, "")
 	w.Open("app", "do error 401 expired")
 	awaitStillness(w, 3*time.Second)
-	equal(t, "history", w.Kinds(), "blocked")
+	historyIs(w, "blocked")
 	rig.Must(t, os.Remove(marker))
 	contains(t, w.AwaitKinds("blocked killed resumed")[1].Text, "login is back")
 }

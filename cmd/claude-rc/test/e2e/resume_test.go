@@ -32,7 +32,7 @@ func TestFolderThatIsGoneIsNamedOnceAndWaitedFor(t *testing.T) {
 	}
 	w.AwaitMessage(gone.ID, "Same conversation")
 	equal(t, "starts", tab.Starts(), 2)
-	equal(t, "history", w.Kinds(), "command killed blocked resumed")
+	historyIs(w, "command killed blocked resumed")
 }
 
 func TestDraftIsClaimedOnlyWhereThereCanBeOne(t *testing.T) {

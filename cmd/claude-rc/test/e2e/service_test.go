@@ -52,7 +52,7 @@ func TestServiceAsksOnceAboutAllThatWasCutOff(t *testing.T) {
 	press(w, message, "Resume lib", "lib: Resuming it.")
 	contains(t, commandOf(w, "lib"), "Start nothing")
 	equal(t, "the first session's Claude is alive", running.Child.Alive(), true)
-	equal(t, "alerts of a cut-off", w.Kinds("--kind", "cut_off"), "cut_off cut_off")
+	historyIs(w, "cut_off cut_off", "--kind", "cut_off")
 	equal(t, "the first message", message.ID, 1)
 	w.AwaitMessage(0, "lib is back")
 	contains(t, w.Run("history").Out, "Nothing needs you.")
@@ -70,7 +70,7 @@ func TestSessionOutlivesAnUpgradeOfTheService(t *testing.T) {
 	w.StartService()
 	ask(w, "/open app", "running already")
 	equal(t, "the same Claude is alive", served.Child.Alive(), true)
-	equal(t, "history", w.Kinds(), "cut_off resumed")
+	historyIs(w, "cut_off resumed")
 }
 
 func TestServiceDoesNotRetryAClaudeThatFailsToStart(t *testing.T) {
@@ -86,7 +86,7 @@ func TestServiceDoesNotRetryAClaudeThatFailsToStart(t *testing.T) {
 	equal(t, "buttons", labels(w.AwaitMessage(0, "lib ended")), "Resume")
 	awaitStillness(w, 3*time.Second)
 	equal(t, "tries", rig.Read(tries), "try\n")
-	equal(t, "history", w.Kinds(), "cut_off ended")
+	historyIs(w, "cut_off ended")
 	kept := w.AwaitRecord("lib", func(r record.Record) bool { return !r.Running() })
 	equal(t, "the conversation", kept.Plan.SessionID, was.Plan.SessionID)
 	equal(t, "its work is still to be carried on", kept.Plan.Working, true)
@@ -123,7 +123,7 @@ func TestServiceRestoresOnlyWhatTheUserDidNotEnd(t *testing.T) {
 	w.StartService()
 	contains(t, labels(ask(w, "/open", "which session?")), "moved, cut off", "closed, closed", "exited, ended by you")
 	equal(t, "sessions", len(w.Sessions()), 1)
-	equal(t, "reports of the failure", w.Kinds("--kind", "blocked"), "blocked")
+	historyIs(w, "blocked", "--kind", "blocked")
 }
 
 func TestServiceStopsRestoringASessionThatKeepsDying(t *testing.T) {

@@ -61,7 +61,7 @@ func TestSetupWhileAnotherTabPolls(t *testing.T) {
 	awaitState(w, "later", "idle")
 	w.Telegram.Write(owner, telegramtest.Group, "/pause later", time.Now())
 	equal(t, "the first answer", w.AwaitMessage(0, "later: Automatic restarts are off").ID, 2)
-	equal(t, "history", w.Kinds(), "command")
+	historyIs(w, "command")
 }
 
 func TestInterruptedSetupSavesNothing(t *testing.T) {
