@@ -45,12 +45,14 @@ test:
 	$(TEST) -p 2 ./...
 
 # SQLite keeps its data outside Go's heap, where the detector does not look, so it is not instrumented.
-test-race: GOFLAGS += -gcflags=modernc.org/sqlite/lib=-race=false
+# RACED is a pattern that picks among the end-to-end tests.
+test-race: GOFLAGS += '-gcflags=modernc.org/...=-race=false -d=checkptr=0 -dwarf=false'
 test-race:
-	CGO_ENABLED=1 $(TEST) -p 2 -race -short -parallel 6 ./...
+	CGO_ENABLED=1 $(TEST) -p 2 -race -short $$(go list ./... | grep -v /test/e2e)
+	CGO_ENABLED=1 $(TEST) -race -parallel 6 -run '$(RACED)' $(TESTS)/e2e
 
 test-real: build $(REAL_CLAUDE) $(OLD_CLAUDE)
-	$(REAL) -parallel 3 -timeout 15m -run '^TestReal' $(TESTS)/e2e
+	$(REAL) -parallel 4 -timeout 15m -run '^TestReal' $(TESTS)/e2e
 
 .build/claude-code-%/package/claude:
 	mkdir -p .build/claude-code-$*
