@@ -45,8 +45,9 @@ test:
 	$(TEST) -p 2 ./...
 
 # SQLite keeps its data outside Go's heap, where the detector does not look, so it is not instrumented.
+# Its helpers must be, or the generic code that they share with others gives false reports.
 # RACED is a pattern that picks among the end-to-end tests.
-test-race: GOFLAGS += '-gcflags=modernc.org/...=-race=false -d=checkptr=0 -dwarf=false'
+test-race: GOFLAGS += -gcflags=modernc.org/...=-d=checkptr=0 '-gcflags=modernc.org/sqlite/lib=-race=false -d=checkptr=0 -dwarf=false'
 test-race:
 	CGO_ENABLED=1 $(TEST) -p 2 -race -short $$(go list ./... | grep -v /test/e2e)
 	CGO_ENABLED=1 $(TEST) -race -parallel 6 -run '$(RACED)' $(TESTS)/e2e
