@@ -45,14 +45,20 @@ func (a queuedAlert) position() position { return position{a.ID, a.attempts} }
 // maxBatch bounds how many queued alerts are read at once, and so how many one summary covers.
 const maxBatch = 1000
 
+const queueQuery = `SELECT ` + alertColumns + `, d.attempts, d.error, d.not_before FROM deliveries d JOIN alerts a ON a.id = d.alert
+	WHERE d.state = 'queued' AND d.destination = ? ORDER BY d.alert LIMIT ?`
+
 func (s *Store) queued(destination string, limit int) ([]queuedAlert, error) {
-	return collect(s.db, func(rows *sql.Rows) (a queuedAlert, err error) {
+	rows, err := s.queue.Query(destination, limit)
+	if err != nil {
+		return nil, err
+	}
+	return scanAll(rows, func(rows *sql.Rows) (a queuedAlert, err error) {
 		var notBefore int64
 		a.Alert, err = scanAlert(rows, &a.attempts, &a.lastError, &notBefore)
 		a.notBefore, a.store = time.UnixMilli(notBefore), s
 		return a, err
-	}, `SELECT `+alertColumns+`, d.attempts, d.error, d.not_before FROM deliveries d JOIN alerts a ON a.id = d.alert
-		WHERE d.state = 'queued' AND d.destination = ? ORDER BY d.alert LIMIT ?`, destination, limit)
+	})
 }
 
 // A series is alerts that belong together, as both the store and the journal can pick them.

@@ -141,7 +141,10 @@ func openDatabase(name string) (*Store, error) {
 	}
 	db.SetMaxOpenConns(1)
 	store := &Store{db: db}
-	if err := store.migrate(); err != nil {
+	if err = store.migrate(); err == nil {
+		store.queue, err = db.Prepare(queueQuery)
+	}
+	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return store, nil

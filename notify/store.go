@@ -23,6 +23,7 @@ type Store struct {
 	SetAside string // where a damaged predecessor was moved to, if there was one
 
 	db     *sql.DB
+	queue  *sql.Stmt // queueQuery, which every sender runs all night
 	path   string
 	file   os.FileInfo
 	locked atomic.Bool // the last write gave up on another process
@@ -179,6 +180,10 @@ func collect[T any](db *sql.DB, scan func(*sql.Rows) (T, error), query string, a
 	if err != nil {
 		return nil, err
 	}
+	return scanAll(rows, scan)
+}
+
+func scanAll[T any](rows *sql.Rows, scan func(*sql.Rows) (T, error)) ([]T, error) {
 	defer rows.Close()
 	var all []T
 	for rows.Next() {

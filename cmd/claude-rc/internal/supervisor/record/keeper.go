@@ -1,9 +1,9 @@
 package record
 
 import (
-	"bytes"
 	"log/slog"
 	"os"
+	"reflect"
 	"time"
 
 	"claude-rc/notify"
@@ -20,7 +20,7 @@ type Keeper struct {
 	done   chan struct{}
 
 	// Only run uses these.
-	written      []byte
+	written      Record
 	conversation string
 	failing      bool
 }
@@ -67,14 +67,13 @@ func (k *Keeper) keep(r Record) error {
 	if r.End != "" && !r.Plan.Begun { // Claude never came up, so there is nothing to bring back.
 		return os.RemoveAll(k.store.path(r.ID))
 	}
-	data := r.encode()
-	if _, err := os.Stat(k.store.path(r.ID)); err == nil && bytes.Equal(data, k.written) {
+	if _, err := os.Stat(k.store.path(r.ID)); err == nil && reflect.DeepEqual(r, k.written) {
 		return nil
 	}
 	if err := k.store.write(r); err != nil {
 		return err
 	}
-	k.written = data
+	k.written = r
 	if r.End == "" && r.Plan.SessionID == k.conversation {
 		return nil
 	}
