@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	// keepSaved is how long a process remembers its alerts, in case the history is damaged or deleted.
+	// A process remembers its newest maxSaved alerts for keepSaved, in case the history is damaged or deleted.
 	keepSaved = time.Hour
+	maxSaved  = 200
 	// maxEntries bounds the journal of a process that can never write the history.
 	maxEntries = 10_000
 )
@@ -180,13 +181,16 @@ func (j *journal) refresh(store *Store, now time.Time) (open bool) {
 	defer j.committing.Unlock()
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.entries = slices.DeleteFunc(j.entries, func(e *entry) bool {
-		if e.unsavedIn(store) || e.store == store && e.queued() {
-			open = true
-			return false
+	var kept []*entry
+	for i, e := range j.entries {
+		unsettled := e.unsavedIn(store) || e.store == store && e.queued()
+		recent := now.Sub(e.alert.Time) <= keepSaved && len(j.entries)-i <= maxSaved
+		if unsettled || e.own && (recent || e.lacksOffer()) {
+			kept = append(kept, e)
 		}
-		return !e.own || now.Sub(e.alert.Time) > keepSaved && !e.lacksOffer()
-	})
+		open = open || unsettled
+	}
+	j.entries = kept
 	return open
 }
 

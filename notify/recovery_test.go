@@ -77,6 +77,25 @@ func TestHistoryIsWholeAgainAfterItsFileIsHarmed(t *testing.T) {
 	}
 }
 
+func TestOnlyTheNewestSavedAlertsStayInMemory(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		outbox, _ := runOutbox(t, dir, nil, new(inbox).channel("a"))
+		for i := range 250 {
+			outbox.Post(alert(fmt.Sprint(i)))
+		}
+		time.Sleep(time.Minute)
+		must(t, os.Remove(filepath.Join(dir, "history.db")))
+		time.Sleep(time.Minute)
+
+		var newest []string
+		for i := 50; i < 250; i++ {
+			newest = append(newest, fmt.Sprint(i, " sent"))
+		}
+		expectHistory(t, dir, strings.Join(newest, ", "))
+	})
+}
+
 func TestHistoryThatCouldNotBeOpenedGetsItsAlertsLater(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir, in, mended := t.TempDir(), &inbox{}, atomic.Bool{}
