@@ -12,7 +12,7 @@ import (
 
 const (
 	// idleInterval is how often an idle process looks for what another has left.
-	idleInterval = 10 * time.Second
+	idleInterval = 9 * time.Second
 	// busyRetry is how soon a sender tries again while something else uses its destination.
 	busyRetry  = 200 * time.Millisecond
 	maxBackoff = time.Minute
@@ -63,7 +63,7 @@ func (s *sender) drain(ctx context.Context) time.Duration {
 	s.outbox.renew(nil)
 	queue := s.queue(1)
 	if len(queue) == 0 {
-		return idleInterval
+		return UntilMultiple(time.Now(), idleInterval)
 	}
 	if !s.lock.take(queue[0].position()) {
 		return busyRetry

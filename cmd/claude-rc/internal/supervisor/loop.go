@@ -3,9 +3,17 @@ package supervisor
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"time"
 
 	"claude-rc/notify"
+)
+
+// The relay's two directions need a processor each, and more only cost memory. At
+// rest one is cheaper, since Go then rouses no second thread each time that it wakes.
+const (
+	relayProcessors   = 2
+	restingProcessors = 1
 )
 
 // loop is the only goroutine that touches the session. The relay runs apart from
@@ -15,9 +23,12 @@ func (s *Supervisor) loop() int {
 	defer tick.Stop()
 	for due := time.Now(); ; {
 		var drew <-chan struct{}
+		processors := relayProcessors
 		if s.session.Resting() {
-			drew = s.launcher.Stirred()
+			drew, processors = s.launcher.Stirred(), restingProcessors
 		}
+		runtime.GOMAXPROCS(processors)
+
 		select {
 		case <-drew:
 			s.step(s.session.Tick)

@@ -26,8 +26,7 @@ type Sweeps struct {
 func (s Sweeps) Run(ctx context.Context) {
 	const pollsPerSweep = 30
 	sweeper, witness := record.Sweeper{Store: record.StoreIn(s.Home), Keep: s.Settings.Keep()}, s.Witness
-	ticker := time.NewTicker(min(record.SweepInterval, pollsPerSweep*s.Settings.Rules.Poll()))
-	defer ticker.Stop()
+	interval := min(record.SweepInterval, pollsPerSweep*s.Settings.Rules.Poll())
 	for {
 		witness.Now = time.Now()
 		if untold := sweeper.Sweep(witness); len(untold) > 0 {
@@ -39,7 +38,7 @@ func (s Sweeps) Run(ctx context.Context) {
 			}
 		}
 		select {
-		case <-ticker.C:
+		case <-time.After(notify.UntilMultiple(time.Now(), interval)):
 		case <-ctx.Done():
 			return
 		}
