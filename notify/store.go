@@ -138,14 +138,15 @@ type Query struct {
 }
 
 func (q Query) where() (clause string, args []any) {
-	conditions := []string{"a.id > ?"}
-	args = []any{q.AfterID}
+	conditions := []string{"true"}
 	add := func(wanted bool, condition string, values ...any) {
 		if wanted {
 			conditions, args = append(conditions, condition), append(args, values...)
 		}
 	}
 	kinds, _ := json.Marshal(q.Kinds)
+	// SQLite seeks to only one lower bound of the id, so a needless one could have it read every row.
+	add(q.AfterID != 0, "a.id > ?", q.AfterID)
 	add(!q.Since.IsZero(), "a.time >= ?", q.Since.UnixMilli())
 	add(q.Project != "", `(a.project = ? COLLATE NOCASE OR
 		(SELECT options ->> 'name' FROM alert_options WHERE alert = a.id) = ? COLLATE NOCASE)`, q.Project, q.Project)
