@@ -182,14 +182,18 @@ func (j *journal) refresh(store *Store, now time.Time) (open bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	var kept []*entry
-	for i, e := range j.entries {
+	newer := 0
+	for _, e := range slices.Backward(j.entries) {
 		unsettled := e.unsavedIn(store) || e.store == store && e.queued()
-		recent := now.Sub(e.alert.Time) <= keepSaved && len(j.entries)-i <= maxSaved
+		recent := now.Sub(e.alert.Time) <= keepSaved && newer < maxSaved
 		if unsettled || e.own && (recent || e.lacksOffer()) {
 			kept = append(kept, e)
 		}
-		open = open || unsettled
+		if open = open || unsettled; e.own {
+			newer++
+		}
 	}
+	slices.Reverse(kept)
 	j.entries = kept
 	return open
 }

@@ -84,7 +84,7 @@ func (o *Outbox) keepSaving() {
 			return
 		case <-o.posted:
 			pause = time.Second
-		case <-time.After(UntilMultiple(time.Now(), pause)):
+		case <-time.After(UntilWake(time.Now(), pause)):
 			pause = min(2*pause, idleInterval)
 		}
 		Guard(o.Log, func() {

@@ -85,6 +85,9 @@ func TestOnlyTheNewestSavedAlertsStayInMemory(t *testing.T) {
 			outbox.Post(alert(fmt.Sprint(i)))
 		}
 		time.Sleep(time.Minute)
+		_, err := outbox.Store.Add(outbox.Channels, alert("another tab's"))
+		must(t, err)
+		time.Sleep(time.Minute)
 		must(t, os.Remove(filepath.Join(dir, "history.db")))
 		time.Sleep(time.Minute)
 

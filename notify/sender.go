@@ -63,7 +63,7 @@ func (s *sender) drain(ctx context.Context) time.Duration {
 	s.outbox.renew(nil)
 	queue := s.queue(1)
 	if len(queue) == 0 {
-		return UntilMultiple(time.Now(), idleInterval)
+		return UntilWake(time.Now(), idleInterval)
 	}
 	if !s.lock.take(queue[0].position()) {
 		return busyRetry

@@ -8,15 +8,21 @@ import (
 )
 
 func TestLoopsThatBeganApartWakeTogether(t *testing.T) {
-	midnight := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
-	for _, c := range []struct{ began, interval, wakes time.Duration }{
-		{100 * time.Millisecond, 9 * time.Second, 9 * time.Second},
-		{6 * time.Second, 3 * time.Second, 9 * time.Second},
-		{8999 * time.Millisecond, 3 * time.Second, 9 * time.Second},
-		{9 * time.Second, 9 * time.Second, 18 * time.Second},
+	const short, long = 3 * time.Second, 9 * time.Second
+	now := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	wake := now.Add(notify.UntilWake(now, long))
+	for _, c := range []struct {
+		began          time.Time
+		interval, want time.Duration
+	}{
+		{wake.Add(-time.Millisecond), short, time.Millisecond},
+		{wake.Add(-short), short, short},
+		{wake.Add(-4 * time.Second), short, time.Second},
+		{wake.Add(-4 * time.Second), long, 4 * time.Second},
+		{wake, long, long},
 	} {
-		if wakes := c.began + notify.UntilMultiple(midnight.Add(c.began), c.interval); wakes != c.wakes {
-			t.Errorf("from %v, every %v: wakes at %v, want %v", c.began, c.interval, wakes, c.wakes)
+		if got := notify.UntilWake(c.began, c.interval); got != c.want {
+			t.Errorf("%v before a wake, every %v: sleeps %v, want %v", wake.Sub(c.began), c.interval, got, c.want)
 		}
 	}
 }

@@ -57,7 +57,7 @@ func (b *Bot) Run(ctx context.Context) {
 				return
 			}
 		}
-		if !sleep(ctx, notify.UntilMultiple(time.Now(), lockInterval)) {
+		if !sleep(ctx, notify.UntilWake(time.Now(), lockInterval)) {
 			return
 		}
 	}
@@ -79,7 +79,7 @@ func (b *Bot) pollWhileHolder(ctx context.Context, substitute bool) {
 			if substitute {
 				interval = substituteInterval
 			}
-			if !sleep(ctx, notify.UntilMultiple(time.Now(), interval)) {
+			if !sleep(ctx, notify.UntilWake(time.Now(), interval)) {
 				return
 			}
 		}

@@ -54,7 +54,11 @@ func (s *Supervisor) loop() int {
 
 		// A call or an event may bring the next look forward, but must never put it off.
 		now := time.Now()
-		if pause := s.session.NextTick(now); due.IsZero() || now.Add(pause).Before(due) {
+		pause := s.session.NextTick(now)
+		if s.session.Resting() {
+			pause = min(pause, notify.UntilWake(now, s.Settings.Rules.Rest()))
+		}
+		if due.IsZero() || now.Add(pause).Before(due) {
 			due = now.Add(pause)
 			tick.Reset(pause)
 		}

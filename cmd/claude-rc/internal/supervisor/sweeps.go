@@ -38,7 +38,7 @@ func (s Sweeps) Run(ctx context.Context) {
 			}
 		}
 		select {
-		case <-time.After(notify.UntilMultiple(time.Now(), interval)):
+		case <-time.After(notify.UntilWake(time.Now(), interval)):
 		case <-ctx.Done():
 			return
 		}

@@ -12,7 +12,6 @@ import (
 	"claude-rc/cmd/claude-rc/internal/supervisor/alerts"
 	"claude-rc/cmd/claude-rc/internal/supervisor/resume"
 	"claude-rc/launcher"
-	"claude-rc/notify"
 	"claude-rc/watch"
 )
 
@@ -148,7 +147,7 @@ func (s *Session) NextTick(now time.Time) time.Duration {
 	case !s.work.Due.IsZero() || s.memory.JustDrew():
 		pause = min(pause, whileAtWork)
 	case s.Resting():
-		pause = notify.UntilMultiple(now, s.config.Rules.Rest())
+		pause = s.config.Rules.Rest()
 	}
 	for _, due := range []time.Time{s.state.deadline, s.work.Due, s.outage.next.Due} {
 		if due.After(now) {
