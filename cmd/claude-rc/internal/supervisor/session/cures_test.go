@@ -106,6 +106,18 @@ func TestNoteThatNeverArrivesIsFollowedByARestart(t *testing.T) {
 	s.expect("stalled cleared", "[26s]")
 }
 
+func TestNoteLostInOneRunLeavesTheNextItsNudges(t *testing.T) {
+	s := newSim(t, defaults, failing(4, overload))
+	s.inbox = swallows
+	s.pass(30 * time.Second)
+	s.inbox = delivers
+	s.pass(time.Hour)
+	s.expect("stalled cleared", "[26s]")
+	if len(s.nudges) != 4 {
+		t.Errorf("%d nudges, want the lost one and three more", len(s.nudges))
+	}
+}
+
 func TestNoNudge(t *testing.T) {
 	off := defaults
 	off.AutoContinue = false

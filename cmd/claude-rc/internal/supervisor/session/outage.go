@@ -15,7 +15,8 @@ type outage struct {
 	failedAt time.Time // when the present failure was first seen; zero while a try is under way
 	tries    int
 	lastTry  alerts.Cure
-	noInbox  bool // a note could not be sent, or never arrived
+	noInbox  bool // A note could not be sent.
+	lostIn   int  // the last run in which a note never arrived; that one may have been frozen, so the next gets notes again
 
 	next alerts.Outage // as of the last look, while a failure stands
 }
@@ -128,7 +129,7 @@ func (s *Session) planTry(now time.Time) {
 	o.next.Expired = o.next.For > longestOutage
 	o.next.Offline = o.asksNetwork() && seen.Online == watch.No
 	// A note would only queue behind a menu, such as the one that a usage limit can open.
-	if o.noInbox || seen.Status.AtMenu() || !s.mayNudge() {
+	if o.noInbox || o.lostIn == s.run || seen.Status.AtMenu() || !s.mayNudge() {
 		restartAt, delay := s.memory.EarliestRestart(due)
 		o.next.Next, o.next.Due, o.next.Sparing = alerts.Restart, restartAt, delay != watch.NoDelay && restartAt.After(now)
 	} else {
@@ -172,7 +173,7 @@ func (s *Session) awaitReceipt(now time.Time) {
 func (s *Session) noteWasLost(now time.Time) {
 	s.lastCure.settle(failed)
 	s.task.cures--
-	s.outage.noInbox, s.outage.tries = true, max(0, s.outage.tries-1)
+	s.outage.lostIn, s.outage.tries = s.run, max(0, s.outage.tries-1)
 	s.enter(now, state{name: watching})
 	s.narrator.NoteLost(s.scene(now))
 	s.look(now)
