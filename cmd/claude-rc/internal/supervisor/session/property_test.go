@@ -121,7 +121,7 @@ func (c *chaos) stopped(s *sim) {
 func TestRandomTimelines(t *testing.T) {
 	t.Parallel()
 	const steps = 60
-	seeds, kills := max(150, *faultCount/steps), 0
+	seeds, kills := max(150, (*faultCount+steps-1)/steps), 0
 	if testing.Short() {
 		seeds = 10
 	}
