@@ -117,7 +117,7 @@ simulate:
 # to this build only. ONLY is a pattern that picks among the launchers and tasks. See docs/night.md.
 night: build $(REAL_CLAUDE) $(if $(ALONE),,.build/first-release/claude-rc)
 	RIG_FIRST_RELEASE='$(if $(ALONE),,$(CURDIR)/.build/first-release/claude-rc)' BASELINE='$(if $(ALONE),,$(abspath $(BASELINE)))' \
-		$(REAL) -timeout 2h -run '^Test/$(ONLY)' $(TESTS)/night -tasks $(TASKS) -seed $(SEED)
+		$(REAL) -timeout 2h -run '^Test/$(ONLY)' $(TESTS)/night -tasks $(TASKS) -seed $(SEED) $(if $(AT_ONCE),-side-by-side $(AT_ONCE))
 
 soak: build
 	$(REAL) -timeout 2h $(TESTS)/soak -faults $(FAULTS) -seed $(SEED)
