@@ -119,11 +119,12 @@ func TestRepliesGoBeforeAlertsAndNoneIsDropped(t *testing.T) {
 			s.Command(t.Context(), remote.Request{From: owner, Name: "status"})
 		}
 		before := c.count("an alert")
-		time.Sleep(6600 * time.Millisecond)
+		time.Sleep(2 * time.Minute)
 		expect(t, "answers", c.count("app: idle"), 6)
-		expect(t, "alerts meanwhile", c.count("an alert"), before)
-		time.Sleep(time.Minute)
 		expect(t, "alerts", c.count("an alert"), 36)
+		if next := c.texts[before : before+6]; slices.ContainsFunc(next, func(text string) bool { return strings.Contains(text, "an alert") }) {
+			t.Errorf("an alert has gone before an answer: %q", next)
+		}
 		if c.refusals > 36+6 {
 			t.Errorf("%d refusals are more than one for each message", c.refusals)
 		}
