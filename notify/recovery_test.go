@@ -165,6 +165,23 @@ func TestSenderTakesOverFromAHolderThatStandsStill(t *testing.T) {
 	})
 }
 
+func TestTakeoverWaitsForAnotherButNotForEver(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir, in := t.TempDir(), &inbox{}
+		outbox, _ := runOutbox(t, dir, nil, in.channel("a"))
+		for _, suffix := range []string{".lock", ".lock.takeover"} {
+			held := flock.New(filepath.Join(dir, "outbox-"+notify.Fingerprint("a ")+suffix))
+			must(t, held.Lock())
+			t.Cleanup(func() { _ = held.Close() })
+		}
+		outbox.Post(alert("one"))
+		time.Sleep(30 * time.Second)
+		in.expect(t)
+		time.Sleep(10 * time.Second)
+		in.expect(t, "one")
+	})
+}
+
 func TestStoredPauseIsCapped(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir, in := t.TempDir(), &inbox{}

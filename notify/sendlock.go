@@ -40,7 +40,19 @@ func (l *sendLock) take(at position) bool {
 	if at != l.position || !os.SameFile(file, l.file) {
 		l.position, l.file, l.since = at, file, time.Now()
 	}
-	return time.Since(l.since) > takeoverAfter && os.Remove(l.path) == nil && l.try()
+	return time.Since(l.since) > takeoverAfter && l.replace()
+}
+
+// replace takes over from the holder. A second lock keeps one process from removing the file
+// that another has just made. It is not waited for long, since its holder can be stopped too.
+func (l *sendLock) replace() bool {
+	guard := flock.New(l.path + ".takeover")
+	defer guard.Close()
+	if locked, err := guard.TryLock(); !locked && err == nil && time.Since(l.since) < 2*takeoverAfter {
+		return false
+	}
+	current, _ := os.Stat(l.path)
+	return os.SameFile(current, l.file) && os.Remove(l.path) == nil && l.try()
 }
 
 func (l *sendLock) try() bool {
