@@ -119,8 +119,9 @@ func TestRepliesGoBeforeAlertsAndNoneIsDropped(t *testing.T) {
 			s.Command(t.Context(), remote.Request{From: owner, Name: "status"})
 		}
 		before := c.count("an alert")
-		time.Sleep(2 * time.Minute)
+		time.Sleep(6600 * time.Millisecond)
 		expect(t, "answers", c.count("app: idle"), 6)
+		time.Sleep(time.Minute)
 		expect(t, "alerts", c.count("an alert"), 36)
 		if next := c.texts[before : before+6]; slices.ContainsFunc(next, func(text string) bool { return strings.Contains(text, "an alert") }) {
 			t.Errorf("an alert has gone before an answer: %q", next)
